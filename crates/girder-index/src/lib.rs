@@ -1,0 +1,1 @@
+//! Finds a checkout's files and keeps their index fresh.

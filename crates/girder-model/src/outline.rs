@@ -1,0 +1,130 @@
+//! The definitions of a file, as answers show them.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{DefId, DefKey};
+
+/// A range of bytes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
+    pub fn contains(self, offset: u32) -> bool {
+        self.start <= offset && offset < self.end
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Outline {
+    /// Ordered by where they start; a parent comes before its children.
+    pub definitions: Vec<Definition>,
+    pub lines: u32,
+    /// The first lines of the regions that did not parse or were nested too deeply.
+    pub broken_lines: Vec<u32>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Definition {
+    /// As written: `make_response`, or a test's title without quotes.
+    pub name: String,
+    /// Unique in the file: `Flask.make_response`, `parse~2`, `"cart"."adds 1.5"`.
+    pub qualified: String,
+    pub key: DefKey,
+    pub kind: DefKind,
+    pub flags: DefFlags,
+    /// The definition that encloses this one in the text. A Go method has none.
+    pub parent: Option<DefId>,
+    /// The line of the name token.
+    pub line: u32,
+    /// The lines of `span`.
+    pub first_line: u32,
+    pub end_line: u32,
+    /// All of it, with the doc comment, attributes and decorators before it.
+    pub span: Span,
+    /// The header up to the body. It may run over several lines; for a variable it includes the value.
+    pub signature: Span,
+    /// The doc comment or docstring with its markers; empty if there is none.
+    pub doc: Span,
+    /// How many arguments a call through a receiver may pass, where the language enforces that.
+    pub arity: Option<Arity>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Arity {
+    pub min: u8,
+    /// `u8::MAX` stands for any number.
+    pub max: u8,
+}
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, strum::Display, strum::EnumString, strum::EnumIter,
+)]
+#[strum(serialize_all = "snake_case")]
+pub enum DefKind {
+    Function,
+    Method,
+    Constructor,
+    /// A getter or setter: reading the member runs it.
+    Property,
+    Macro,
+    Class,
+    Struct,
+    Enum,
+    Interface,
+    Trait,
+    Alias,
+    /// A block that adds members to a type. Its name is its header: `impl Display for Cart`.
+    Impl,
+    Module,
+    Constant,
+    Variable,
+    Field,
+    Variant,
+    /// A test that is a call with a title. One written as a function is a function with [`DefFlags::TEST`].
+    Test,
+    /// A titled group of tests.
+    Suite,
+}
+
+impl DefKind {
+    pub fn is_function(self) -> bool {
+        matches!(self, Self::Function | Self::Method | Self::Constructor | Self::Property | Self::Macro)
+    }
+
+    pub fn is_type(self) -> bool {
+        matches!(self, Self::Class | Self::Struct | Self::Enum | Self::Interface | Self::Trait | Self::Alias)
+    }
+}
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+    pub struct DefFlags: u16 {
+        /// A runner would take it for a test. Some runners also need the file to be named as a test file.
+        const TEST = 1;
+        /// Compiled for tests only, as under `#[cfg(test)]`.
+        const TEST_ONLY = 1 << 1;
+        /// Reached through a type or an object, so a call on an untyped receiver could mean it.
+        const MEMBER = 1 << 2;
+        /// Inside a function.
+        const LOCAL = 1 << 3;
+        /// Has no body: an interface's member or an abstract method.
+        const ABSTRACT = 1 << 4;
+        /// One overload signature of a function whose body is a twin of it.
+        const OVERLOAD = 1 << 5;
+        /// Visible outside its module.
+        const EXPORTED = 1 << 6;
+        /// Has a decorator or attribute that may register it somewhere.
+        const DECORATED = 1 << 7;
+        /// The language or its runtime calls it with no call written: `main`, `__eq__`, `init`, a set-up method.
+        const IMPLICIT = 1 << 8;
+    }
+}

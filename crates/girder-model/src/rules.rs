@@ -1,0 +1,126 @@
+//! How a language plugs into the resolver.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Facts, FileId, ModuleId};
+
+/// The rules of a family of dialects that can import each other. No edge leaves a family.
+pub trait Rules: Sync {
+    /// The family's name, such as `python`.
+    fn family(&self) -> &'static str;
+
+    fn semantics(&self) -> &Semantics;
+
+    /// Works out the family's modules. `files` are its own and `manifests` everyone's, both ordered by path.
+    fn layout(&self, files: &[SourceFile], manifests: &[Manifest]) -> Box<dyn Layout>;
+
+    /// The position of the prelude that describes an outside package. The empty name is the global scope.
+    fn prelude_of(&self, package: &str) -> Option<usize>;
+
+    fn prelude(&self, position: usize) -> Prelude;
+}
+
+/// Signatures of one outside package, enough to carry types through it.
+#[derive(Clone, Copy)]
+pub struct Prelude {
+    pub package: &'static str,
+    pub facts: &'static Facts,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct SourceFile<'a> {
+    pub id: FileId,
+    /// Relative to the root, with `/`.
+    pub path: &'a str,
+    pub header: &'a Header,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Manifest<'a> {
+    pub path: &'a str,
+    pub text: &'a str,
+}
+
+/// The little of a file's content that decides which module it is.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Header {
+    /// The package that the file says it is in.
+    pub package: Option<String>,
+    /// The import paths of the files that it declares as its submodules.
+    pub submodules: Vec<String>,
+}
+
+/// Where a family's import paths lead.
+pub trait Layout: Send + Sync {
+    fn import(&self, from: FileId, path: &str) -> Imported;
+
+    /// The files whose top-level names a module offers, ordered by path.
+    fn files(&self, module: ModuleId) -> &[FileId];
+
+    /// A module reached as a member of another without being bound in it.
+    fn submodule(&self, _module: ModuleId, _name: &str) -> Option<ModuleId> {
+        None
+    }
+
+    /// The module whose names a file sees without importing them.
+    fn package_of(&self, _file: FileId) -> Option<ModuleId> {
+        None
+    }
+
+    /// The name that a module gives itself, which an import binds unless it chooses another.
+    fn declared_name(&self, _module: ModuleId) -> Option<&str> {
+        None
+    }
+
+    /// What a name that no scope binds means, where the names of packages need no import.
+    fn implicit_import(&self, _from: FileId, _name: &str) -> Imported {
+        Imported::Missing
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Imported {
+    Module(ModuleId),
+    /// A module written inside another, by the names that lead to it.
+    Within(ModuleId, Vec<String>),
+    /// A package outside the project. Dots separate it from its submodules where they are members of it.
+    Outside(String),
+    /// The path should lead into the project, and does not.
+    Missing,
+}
+
+/// Where a family's member lookup and calls differ from the others'.
+#[derive(Clone, Debug)]
+pub struct Semantics {
+    pub ancestry: Ancestry,
+    /// The members that calling a class runs, and the one that calling an instance runs.
+    pub constructors: &'static [&'static str],
+    pub call_operator: &'static str,
+    /// The member type through which a lookup goes on when a type lacks a member.
+    pub deref_target: Option<&'static str>,
+    /// The prelude type that every other inherits from.
+    pub root_type: Option<&'static str>,
+    /// The prelude types of a text literal and of a tuple.
+    pub text_type: &'static str,
+    pub tuple_type: Option<&'static str>,
+    /// A subclass may override any method. If not, only calls through interfaces are dispatched.
+    pub virtual_methods: bool,
+    /// Types implement interfaces without saying so.
+    pub structural_interfaces: bool,
+    /// Members are added to types by blocks elsewhere.
+    pub extensions: bool,
+    /// Values of any type pass through untyped code, and modules are values. An outside function may then return
+    /// an object of the project's without having been given one.
+    pub dynamic: bool,
+    /// The runtime supplies globals that no prelude can list, so a name that nothing binds is outside the project.
+    pub open_globals: bool,
+}
+
+/// The order in which bases are searched.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ancestry {
+    /// Left to right, each class before its own bases.
+    Linearized,
+    /// The shallowest first.
+    BreadthFirst,
+}

@@ -1,0 +1,1 @@
+//! Navigation, impact, review and search over one snapshot.

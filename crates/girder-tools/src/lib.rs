@@ -1,0 +1,1 @@
+//! The catalog of Girder's tools: arguments, dispatch, text and JSON.
