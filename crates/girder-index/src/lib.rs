@@ -1,1 +1,40 @@
 //! Finds a checkout's files and keeps their index fresh.
+//!
+//! [`Index::refresh`] sweeps the checkout, extracts what changed, resolves what that can affect and gives a
+//! [`Snapshot`] to answer from. Everything is kept in one SQLite file under [`home`].
+//!
+//! # Invariants
+//!
+//! - A snapshot is one whole generation: it equals a cold index of the files that its refresh saw.
+//! - Source is only handed out if it is the content that was indexed. If not, the error is [`Error::Stale`].
+//! - Nothing is written in the checkout, and no symbolic link in it is followed.
+//! - The store is a cache. One process writes at a time and a generation is one transaction; a damaged store is
+//!   rebuilt, and one that cannot be written is replaced by memory.
+//! - A panic in one file's extraction or resolution costs that file alone.
+
+mod catalog;
+mod content;
+mod control;
+mod error;
+pub mod git;
+mod index;
+mod listing;
+mod pipeline;
+mod pool;
+mod postings;
+mod root;
+mod snapshot;
+mod stamp;
+mod store;
+mod words;
+
+pub use content::{MAX_FILE_BYTES, SkipReason, Skipped};
+pub use control::{Control, Progress};
+pub use error::{Error, Result};
+pub use index::Index;
+pub use pipeline::RefreshStats;
+pub use pool::on_big_stack;
+pub use postings::Posting;
+pub use root::{find_root, home};
+pub use snapshot::{File, Snapshot};
+pub use words::split_words;

@@ -1,0 +1,119 @@
+//! Reading one file, and the reasons for leaving it out.
+
+use std::fmt;
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::Path;
+use std::time::SystemTime;
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use crate::stamp::Stamp;
+
+/// Larger files are skipped.
+pub const MAX_FILE_BYTES: u64 = 1 << 20;
+/// A file is minified if it is longer than this and its mean line is longer than the next.
+const MINIFIED_BYTES: usize = 4096;
+const MINIFIED_LINE_BYTES: usize = 500;
+/// As much as git looks at.
+const BINARY_SNIFF_BYTES: usize = 8000;
+
+/// A source file, manifest or folder that answers do not cover.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Skipped {
+    pub path: String,
+    pub reason: SkipReason,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum SkipReason {
+    TooLarge,
+    Minified,
+    Binary,
+    Unreadable,
+    Symlink,
+    /// A FIFO, a socket or a device.
+    NotRegular,
+    NameNotUnicode,
+    ExtractionFailed,
+    /// The file's definitions are indexed, but not what it uses.
+    ResolutionFailed,
+}
+
+impl fmt::Display for SkipReason {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::TooLarge => "larger than 1 MiB",
+            Self::Minified => "minified",
+            Self::Binary => "binary",
+            Self::Unreadable => "unreadable",
+            Self::Symlink => "a symbolic link",
+            Self::NotRegular => "not a regular file",
+            Self::NameNotUnicode => "its name is not valid Unicode",
+            Self::ExtractionFailed => "internal fault while parsing it",
+            Self::ResolutionFailed => "internal fault while resolving it; its calls are missing",
+        })
+    }
+}
+
+/// The SHA-256 of a file's bytes, or why they were not read.
+pub(crate) type Fingerprint = Result<[u8; 32], SkipReason>;
+
+pub(crate) struct Content {
+    pub(crate) stamp: Stamp,
+    pub(crate) fingerprint: Fingerprint,
+    /// Empty if the file was not read.
+    pub(crate) bytes: Vec<u8>,
+}
+
+impl Content {
+    /// None if the file is gone.
+    pub(crate) fn read(path: &Path) -> Option<Self> {
+        match Self::try_read(path) {
+            Ok(content) => Some(content),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => None,
+            // The cause may pass without the file changing, so no stamp is kept.
+            Err(_) => Some(Self::unread(Stamp::UNSETTLED, SkipReason::Unreadable)),
+        }
+    }
+
+    fn try_read(path: &Path) -> io::Result<Self> {
+        let now = SystemTime::now();
+        let metadata = fs::symlink_metadata(path)?;
+        let stamp = Stamp::new(&metadata, now);
+        if let Some(reason) = irregularity(metadata.file_type()) {
+            return Ok(Self::unread(stamp, reason));
+        }
+        let mut bytes = Vec::new();
+        if metadata.len() <= MAX_FILE_BYTES {
+            bytes.reserve_exact(metadata.len() as usize + 1);
+            File::open(path)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+        }
+        if metadata.len().max(bytes.len() as u64) > MAX_FILE_BYTES {
+            return Ok(Self::unread(stamp, SkipReason::TooLarge));
+        }
+        Ok(Self { stamp, fingerprint: Ok(Sha256::digest(&bytes).into()), bytes })
+    }
+
+    fn unread(stamp: Stamp, reason: SkipReason) -> Self {
+        Self { stamp, fingerprint: Err(reason), bytes: Vec::new() }
+    }
+}
+
+pub(crate) fn irregularity(kind: fs::FileType) -> Option<SkipReason> {
+    (!kind.is_file()).then_some(if kind.is_symlink() { SkipReason::Symlink } else { SkipReason::NotRegular })
+}
+
+pub(crate) fn decode(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
+}
+
+pub(crate) fn is_binary(text: &str) -> bool {
+    memchr::memchr(0, &text.as_bytes()[..text.len().min(BINARY_SNIFF_BYTES)]).is_some()
+}
+
+pub(crate) fn is_minified(text: &str) -> bool {
+    let lines = memchr::memchr_iter(b'\n', text.as_bytes()).count() + 1;
+    text.len() > MINIFIED_BYTES && text.len() / lines > MINIFIED_LINE_BYTES
+}

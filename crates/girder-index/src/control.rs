@@ -1,0 +1,62 @@
+//! Cancelling a refresh and watching it from another thread.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
+
+use crate::pool::lock;
+use crate::{Error, Result};
+
+/// Clones share one cancel flag and one progress.
+#[derive(Clone, Debug, Default)]
+pub struct Control(Arc<Shared>);
+
+#[derive(Debug, Default)]
+struct Shared {
+    cancelled: AtomicBool,
+    progress: Mutex<Progress>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Progress {
+    /// `starting`, `waiting` (for another process), `scanning`, `parsing`, `resolving` or `saving`.
+    pub phase: &'static str,
+    pub done: usize,
+    /// Zero where the phase has nothing to count.
+    pub total: usize,
+}
+
+impl Default for Progress {
+    fn default() -> Self {
+        Self { phase: "starting", done: 0, total: 0 }
+    }
+}
+
+impl Control {
+    pub fn cancel(&self) {
+        self.0.cancelled.store(true, Ordering::Relaxed);
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.0.cancelled.load(Ordering::Relaxed)
+    }
+
+    pub fn progress(&self) -> Progress {
+        *lock(&self.0.progress)
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        if self.is_cancelled() { Err(Error::Cancelled) } else { Ok(()) }
+    }
+
+    pub(crate) fn report(&self, progress: Progress) {
+        *lock(&self.0.progress) = progress;
+    }
+
+    pub(crate) fn begin(&self, phase: &'static str, total: usize) {
+        self.report(Progress { phase, done: 0, total });
+    }
+
+    pub(crate) fn advance(&self) {
+        lock(&self.0.progress).done += 1;
+    }
+}

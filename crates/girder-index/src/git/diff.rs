@@ -1,0 +1,232 @@
+//! The working tree against a commit.
+//!
+//! `git diff` rewrites the index when it meets files that were only touched, whatever it is told about locks. So
+//! this uses `diff-index`, and weeds those files out itself.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::path::Path;
+use std::process::Stdio;
+
+use super::repository::common_dir;
+use super::{ask, command, not_run, run};
+use crate::content::{MAX_FILE_BYTES, decode, is_binary};
+use crate::{Error, Result};
+
+const SUBMODULE_MODE: &str = "160000";
+const SYMLINK_MODE: &str = "120000";
+/// Few enough for the shortest limit on a command line, which is Windows's.
+const PATHS_PER_COMMAND: usize = 128;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diff {
+    /// What was compared with: a ref as it was given, the id of a merge base, or `an empty repository`.
+    pub base: String,
+    /// Ordered by path.
+    pub files: Vec<ChangedFile>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct ChangedFile {
+    /// Relative to the root.
+    pub path: String,
+    /// Set if the file was renamed.
+    pub old_path: Option<String>,
+    /// None if the file was added, or was not text of a size that is indexed.
+    pub old_text: Option<String>,
+    pub deleted: bool,
+}
+
+/// Staged, unstaged and untracked changes under `root` since a ref, by default `HEAD`.
+///
+/// `A...B` stands for the merge base of the two, and `A..B` for `A`.
+pub fn changed(root: &Path, since: Option<&str>) -> Result<Diff> {
+    if !root.ancestors().any(|folder| folder.join(".git").exists()) {
+        return Err(Error::Git(format!(
+            "{} is not in a git repository, so there is nothing to compare with; run `git init` and commit, \
+             or name the definitions instead",
+            root.display()
+        )));
+    }
+    let (base, commit) = find_base(root, since.unwrap_or("HEAD"))?;
+    let mut files = compare(root, commit.as_deref())?;
+    files.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+    Ok(Diff { base, files })
+}
+
+/// The base's name and its commit.
+fn find_base(root: &Path, since: &str) -> Result<(String, Option<String>)> {
+    let or_head = |name| if name == "" { "HEAD" } else { name };
+    let known = |name: &str| {
+        find_commit(root, name)?.ok_or_else(|| {
+            Error::Git(format!(
+                "git knows no commit `{name}` here; pass a branch, a tag or a commit, such as `HEAD~1` or `main...HEAD`"
+            ))
+        })
+    };
+    if let Some((left, right)) = since.split_once("...") {
+        let (left, right) = (or_head(left), or_head(right));
+        let commit = ask(root, &["merge-base", &known(left)?, &known(right)?])?.ok_or_else(|| {
+            Error::Git(format!("`{left}` and `{right}` share no history here; fetch more of it, or pass `{left}`"))
+        })?;
+        return Ok((commit.chars().take(12).collect(), Some(commit)));
+    }
+    if let Some((left, right)) = since.split_once("..") {
+        known(or_head(right))?;
+        return Ok((or_head(left).to_owned(), Some(known(or_head(left))?)));
+    }
+    if since == "HEAD" && ask(root, &["rev-parse", "--verify", "--quiet", "HEAD"])?.is_none() {
+        return Ok(("an empty repository".to_owned(), None));
+    }
+    Ok((since.to_owned(), Some(known(since)?)))
+}
+
+fn find_commit(root: &Path, name: &str) -> Result<Option<String>> {
+    // No ref starts with these: git would take one for an option and the other for an exclusion.
+    if name.starts_with(['-', '^']) || name.contains('\0') {
+        return Ok(None);
+    }
+    let verify = |name: &str| ask(root, &["rev-parse", "--verify", "--quiet", name]);
+    // Two steps, since a suffix would become part of the pattern in `:/pattern`.
+    verify(name)?.map_or(Ok(None), |object| verify(&format!("{object}^{{commit}}")))
+}
+
+/// One line of `diff-index`, or an untracked file. A side that has no such thing has empty strings.
+#[derive(Default)]
+struct Record<'a> {
+    old_path: Option<&'a str>,
+    old_mode: &'a str,
+    old_id: &'a str,
+    new_mode: &'a str,
+    /// Git has not looked at the content, so it may equal the old.
+    unhashed: bool,
+}
+
+fn compare(folder: &Path, commit: Option<&str>) -> Result<Vec<ChangedFile>> {
+    let base = match commit {
+        Some(commit) => commit.to_owned(),
+        None => run(folder, &["hash-object", "-t", "tree", "--stdin"])?,
+    };
+    let options = ["--raw", "-z", "-M", "--relative", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none"];
+    let raw = run(folder, &[&["diff-index"], &options[..], &[&base, "--"]].concat())?;
+    let untracked = run(folder, &["ls-files", "-z", "--others", "--exclude-standard"])?;
+    let mut records = parse_raw(&raw).ok_or_else(|| Error::Git("git diff-index printed an unknown format".into()))?;
+
+    let mut files = Vec::new();
+    for path in untracked.split_terminator('\0') {
+        if let Some(nested) = path.strip_suffix('/') {
+            let inner = folder.join(nested);
+            if common_dir(&inner)? != common_dir(folder)? {
+                files.extend(compare_nested(folder, nested, find_commit(&inner, "HEAD")?.as_deref())?);
+            }
+        } else {
+            // After `git rm --cached`, a file is both deleted and untracked.
+            let record = records.entry(path).or_default();
+            (record.new_mode, record.unhashed) = ("100644", true);
+        }
+    }
+    drop_touched(folder, &mut records)?;
+
+    let mut blobs = Vec::new();
+    for (&path, record) in &records {
+        let had_submodule = record.old_mode == SUBMODULE_MODE;
+        if record.new_mode == SUBMODULE_MODE && folder.join(path).join(".git").exists() {
+            files.extend(compare_nested(folder, path, had_submodule.then_some(record.old_id))?);
+            continue;
+        }
+        if !record.old_id.is_empty() && !had_submodule {
+            blobs.push((files.len(), record));
+        }
+        let (old_path, deleted) = (record.old_path.map(Into::into), record.new_mode.is_empty());
+        files.push(ChangedFile { path: path.to_owned(), old_path, old_text: None, deleted });
+    }
+
+    let ids: Vec<_> = blobs.iter().map(|(_, record)| record.old_id).collect();
+    for ((position, record), text) in blobs.iter().zip(read_texts(folder, &ids)?).rev() {
+        let file = &mut files[*position];
+        if record.old_mode != SYMLINK_MODE {
+            file.old_text = text;
+        } else if fs::read_link(folder.join(&file.path)).is_ok_and(|target| target.to_str() == text.as_deref())
+            && file.old_path.is_none()
+        {
+            files.swap_remove(*position);
+        }
+    }
+    Ok(files)
+}
+
+fn compare_nested(folder: &Path, nested: &str, commit: Option<&str>) -> Result<Vec<ChangedFile>> {
+    let mut files = compare(&folder.join(nested), commit)?;
+    for path in files.iter_mut().flat_map(|file| [&mut file.path].into_iter().chain(&mut file.old_path)) {
+        *path = format!("{nested}/{path}");
+    }
+    Ok(files)
+}
+
+fn parse_raw(raw: &str) -> Option<BTreeMap<&str, Record<'_>>> {
+    let mut records = BTreeMap::new();
+    let mut fields = raw.split_terminator('\0');
+    while let Some(header) = fields.next() {
+        let unless_zero = |field| if str::bytes(field).all(|digit| digit == b'0') { "" } else { field };
+        let header: Vec<_> = header.strip_prefix(':')?.split(' ').map(unless_zero).collect();
+        let [old_mode, new_mode, old_id, new_id, status] = header[..] else { return None };
+        let old_path = if status.starts_with('R') { Some(fields.next()?) } else { None };
+        records.insert(fields.next()?, Record { old_path, old_mode, old_id, new_mode, unhashed: new_id.is_empty() });
+    }
+    Some(records)
+}
+
+/// Git does the hashing, since only it knows how line endings are converted.
+fn drop_touched(folder: &Path, records: &mut BTreeMap<&str, Record>) -> Result<()> {
+    let is_file = |path| fs::symlink_metadata(folder.join(path)).is_ok_and(|metadata| metadata.is_file());
+    let suspects: Vec<&str> = (records.iter())
+        .filter(|(_, record)| record.unhashed && record.old_path.is_none() && record.old_mode == record.new_mode)
+        .map(|(&path, _)| path)
+        .filter(|&path| is_file(path))
+        .collect();
+    for paths in suspects.chunks(PATHS_PER_COMMAND) {
+        let ids = run(folder, &[&["hash-object", "--"], paths].concat())?;
+        for (path, id) in paths.iter().zip(ids.lines()) {
+            if records[path].old_id == id {
+                records.remove(path);
+            }
+        }
+    }
+    Ok(())
+}
+
+fn read_texts(folder: &Path, ids: &[&str]) -> Result<Vec<Option<String>>> {
+    if ids.is_empty() {
+        return Ok(Vec::new());
+    }
+    let mut git = command(folder, &["cat-file", "--batch"]);
+    let mut child = git.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().map_err(not_run)?;
+    let texts = {
+        let mut requests = child.stdin.take().expect("stdin is piped");
+        let mut replies = BufReader::new(child.stdout.take().expect("stdout is piped"));
+        let read = |id: &&str| {
+            requests.write_all(format!("{id}\n").as_bytes()).and_then(|()| read_text(&mut replies)).map_err(|error| {
+                Error::Git(format!("git cannot read object {id}: {error}; fetch it, or pass a later commit"))
+            })
+        };
+        ids.iter().map(read).collect()
+    };
+    child.wait().map_err(not_run)?;
+    texts
+}
+
+fn read_text(replies: &mut impl BufRead) -> io::Result<Option<String>> {
+    let mut header = String::new();
+    replies.read_line(&mut header)?;
+    let size = header.split_whitespace().nth(2).and_then(|size| size.parse::<u64>().ok());
+    let size = size.ok_or(io::ErrorKind::NotFound)?;
+    // A newline follows the content.
+    if size > MAX_FILE_BYTES {
+        return io::copy(&mut replies.take(size + 1), &mut io::sink()).map(|_| None);
+    }
+    let mut bytes = vec![0; size as usize + 1];
+    replies.read_exact(&mut bytes)?;
+    let text = decode(&bytes[..size as usize]);
+    Ok((!is_binary(&text)).then(|| text.into_owned()))
+}

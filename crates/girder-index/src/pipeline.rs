@@ -1,0 +1,321 @@
+//! From a sweep to the next generation: extract, resolve, write.
+//!
+//! Workers do everything that can be done apart, serialising included, and one more thread feeds SQLite meanwhile.
+
+use std::cmp::Reverse;
+use std::hash::{BuildHasher, RandomState};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::path::Path;
+use std::sync::mpsc::{SyncSender, sync_channel};
+use std::sync::{Arc, atomic::AtomicUsize, atomic::Ordering};
+use std::{mem, thread};
+
+use girder_lang::Language;
+use girder_model::{Extracted, Facts, FileId, Header, Rules, SourceFile, Topic};
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::catalog::{Catalog, Entry, Sweep, Version};
+use crate::content::{self, Content};
+use crate::store::{Blob, Part, Reader, Write, Writer};
+use crate::{Control, Error, Result, SkipReason, on_big_stack, postings, words};
+
+/// How many files' results may wait for the writing thread.
+const QUEUED_WRITES: usize = 256;
+
+/// How many files a refresh dealt with.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct RefreshStats {
+    pub parsed: usize,
+    pub resolved: usize,
+    pub removed: usize,
+}
+
+pub(crate) struct Update<'a> {
+    pub(crate) root: &'a Path,
+    pub(crate) old: &'a Catalog,
+    /// Of the generation that `old` describes; none if that is empty.
+    pub(crate) stored: Option<&'a Reader>,
+    pub(crate) control: &'a Control,
+}
+
+/// What the resolver reads of one file.
+type Unit = (Header, Facts);
+
+impl Update<'_> {
+    /// Writes all but the commit.
+    pub(crate) fn run(&self, sweep: Sweep, writer: &mut Writer) -> Result<(Catalog, RefreshStats)> {
+        let Sweep { listing, changed, mut removed, restamped } = sweep;
+        let mut catalog = self.old.clone();
+        let mut is_new_generation = self.stored.is_none() || !changed.is_empty() || !removed.is_empty();
+        if let Some(listing) = listing {
+            is_new_generation |= !listing.finds_the_same(&self.old.listing);
+            writer.put_listing(&listing)?;
+            catalog.listing = Arc::new(listing);
+        }
+        for (position, stamp) in restamped {
+            catalog.entries[position].stamp = stamp;
+            writer.put_entry(&catalog.entries[position])?;
+        }
+        let revision = RandomState::new().hash_one(std::process::id());
+        let generation = if is_new_generation { revision } else { self.old.version.generation };
+        catalog.version = Version { generation, revision };
+
+        removed.extend(changed.iter().filter_map(|(path, _)| self.old.position(path)));
+        let outdated: Vec<&Entry> = removed.iter().map(|&position| &self.old.entries[position]).collect();
+        let outdated_ids: FxHashSet<_> = outdated.iter().map(|entry| entry.id).collect();
+        catalog.entries.retain(|entry| !outdated_ids.contains(&entry.id));
+
+        let mut stats = RefreshStats::default();
+        let mut dirty = FxHashSet::default();
+        with_writing_thread(writer, |writes| {
+            let (entries, units, parsed) = self.extract_all(changed, writes)?;
+            send(writes, Write::SearchComplete)?;
+            let affected = Affected::by(outdated.iter().copied().chain(&entries));
+            dirty.extend(entries.iter().map(|entry| entry.id));
+            catalog.entries.extend(entries);
+            catalog.entries.sort_by(|a, b| a.path.cmp(&b.path));
+
+            let outcomes = self.resolve_all(&catalog.entries, &affected, units, writes)?;
+            (stats.parsed, stats.resolved) = (parsed, outcomes.len());
+            for entry in &mut catalog.entries {
+                if let Some(&fault) = outcomes.get(&entry.id).filter(|&&fault| fault != entry.fault) {
+                    entry.fault = fault;
+                    dirty.insert(entry.id);
+                }
+            }
+            Ok(())
+        })?;
+
+        self.control.begin("saving", 0);
+        for old in outdated {
+            let new = catalog.position(&old.path).map(|position| &catalog.entries[position]);
+            if new.and_then(Entry::indexed_as).is_none() {
+                stats.removed += usize::from(old.indexed_as().is_some());
+                writer.remove(old.id)?;
+            }
+        }
+        let mut entries: Vec<_> = catalog.entries.iter().filter(|entry| dirty.contains(&entry.id)).collect();
+        entries.sort_unstable_by_key(|entry| entry.id);
+        entries.into_iter().try_for_each(|entry| writer.put_entry(entry))?;
+        self.control.check()?;
+        Ok((catalog, stats))
+    }
+
+    /// Gives the entries of the files that still exist, their units, and how many had to be parsed.
+    fn extract_all(
+        &self,
+        mut changed: Vec<(String, u64)>,
+        writes: &SyncSender<Write>,
+    ) -> Result<(Vec<Entry>, FxHashMap<FileId, Unit>, usize)> {
+        self.control.begin("parsing", changed.len());
+        // Big files first, so that no thread is left with one at the end. New ids follow the same order, which
+        // makes nearly every insert an append.
+        changed.sort_by_key(|&(_, size)| Reverse(size));
+        let mut last_id = self.old.entries.iter().map(|entry| entry.id.0).max().unwrap_or(0);
+        let jobs = changed.into_iter().map(|(path, _)| {
+            let id = self.old.position(&path).map(|position| self.old.entries[position].id).unwrap_or_else(|| {
+                last_id += 1;
+                FileId(last_id)
+            });
+            (id, path)
+        });
+        let by_content = self.old.entries.iter().filter_map(|entry| Some((entry.fingerprint.ok()?, entry))).collect();
+        let extractor = Extractor { update: self, by_content, writes, parsed: AtomicUsize::new(0) };
+        let extract = |(id, path)| {
+            self.control.check()?;
+            let result = extractor.file(id, path);
+            self.control.advance();
+            result
+        };
+        let results: Vec<_> = jobs.par_bridge().map(extract).collect::<Result<_>>()?;
+
+        let (mut entries, mut units) = (Vec::new(), FxHashMap::default());
+        for (entry, unit) in results.into_iter().flatten() {
+            units.extend(unit.map(|unit| (entry.id, unit)));
+            entries.push(entry);
+        }
+        Ok((entries, units, extractor.parsed.into_inner()))
+    }
+
+    /// Gives every file that was resolved, with its fault if it had one.
+    fn resolve_all(
+        &self,
+        entries: &[Entry],
+        affected: &Affected,
+        mut units: FxHashMap<FileId, Unit>,
+        writes: &SyncSender<Write>,
+    ) -> Result<FxHashMap<FileId, Option<SkipReason>>> {
+        let mut families: FxHashMap<_, (&dyn Rules, Vec<&Entry>)> = FxHashMap::default();
+        for entry in entries {
+            if let Some(language) = entry.indexed_as().filter(|language| affected.covers(language)) {
+                families.entry(language.rules.family()).or_insert((language.rules, Vec::new())).1.push(entry);
+            }
+        }
+        self.control.begin("resolving", families.values().map(|(_, members)| members.len()).sum());
+        let manifests: Vec<_> = entries.iter().filter_map(Entry::as_manifest).collect();
+
+        let mut outcomes = FxHashMap::default();
+        for (rules, mut members) in families.into_values() {
+            let at_hand: Vec<_> = members.iter().map(|entry| (entry.id, units.remove(&entry.id))).collect();
+            let load = |(id, unit): (_, Option<Unit>)| Ok((id, unit.map_or_else(|| self.part(Part::Facts, id), Ok)?));
+            let family = Family::new(at_hand.into_par_iter().map(load).collect::<Result<_>>()?);
+            let files: Vec<_> = (members.iter())
+                .map(|entry| SourceFile { id: entry.id, path: &entry.path, header: &family.units[&entry.id].0 })
+                .collect();
+            let layout = unless_it_panics(|| rules.layout(&files, &manifests));
+
+            let resolve = |entry: &Entry| {
+                self.control.check()?;
+                let file = entry.id;
+                let links = (layout.as_deref())
+                    .and_then(|layout| unless_it_panics(|| girder_resolve::resolve(rules, layout, &family, file)));
+                let fault = links.is_none().then_some(SkipReason::ResolutionFailed);
+                let mut links = links.unwrap_or_default();
+                let types = mem::take(&mut links.types);
+                let keys = postings::of_links(file, &links, &types);
+                send(writes, Write::Resolved { file, links: Blob::new(&links), types: Blob::new(&types), keys })?;
+                self.control.advance();
+                Ok((file, fault))
+            };
+            members.sort_by_key(|entry| Reverse(entry.size));
+            outcomes.extend(members.into_iter().par_bridge().map(resolve).collect::<Result<Vec<_>>>()?);
+            // Freeing a large project's facts takes long enough to be worth overlapping with the commit.
+            rayon::spawn(move || drop(family));
+        }
+        Ok(outcomes)
+    }
+
+    fn part<T: serde::de::DeserializeOwned>(&self, part: Part, file: FileId) -> Result<T> {
+        self.stored.ok_or(Error::UnknownFile(file))?.part(part, file)
+    }
+}
+
+/// Which files must be resolved again.
+struct Affected {
+    everything: bool,
+    families: FxHashSet<&'static str>,
+}
+
+impl Affected {
+    /// Given the old and the new entries of the files that changed: any file can see any other of its family, and
+    /// any layout can read any manifest.
+    fn by<'a>(changed: impl Iterator<Item = &'a Entry>) -> Self {
+        let mut affected = Self { everything: false, families: FxHashSet::default() };
+        for entry in changed {
+            affected.everything |= entry.manifest.is_some();
+            affected.families.extend(entry.indexed_as().map(|language| language.rules.family()));
+        }
+        affected
+    }
+
+    fn covers(&self, language: &Language) -> bool {
+        self.everything || self.families.contains(language.rules.family())
+    }
+}
+
+struct Extractor<'a> {
+    update: &'a Update<'a>,
+    by_content: FxHashMap<[u8; 32], &'a Entry>,
+    writes: &'a SyncSender<Write>,
+    parsed: AtomicUsize,
+}
+
+impl Extractor<'_> {
+    /// None if the file has vanished since the sweep.
+    fn file(&self, id: FileId, path: String) -> Result<Option<(Entry, Option<Unit>)>> {
+        let Some(Content { stamp, fingerprint, bytes }) = Content::read(&self.update.root.join(&path)) else {
+            return Ok(None);
+        };
+        let text = content::decode(&bytes);
+        let language = girder_lang::language_of(&path);
+        let fault = (fingerprint.err())
+            .or_else(|| content::is_binary(&text).then_some(SkipReason::Binary))
+            .or_else(|| (language.is_some() && content::is_minified(&text)).then_some(SkipReason::Minified));
+        let manifest = (fault.is_none() && girder_lang::is_manifest(&path)).then(|| text.to_string());
+        let mut entry = Entry { id, path, stamp, fingerprint, size: bytes.len() as u64, fault, manifest };
+        let Some(language) = entry.indexed_as() else { return Ok(Some((entry, None))) };
+
+        let known = self.known(&entry, language)?;
+        let lowered = unless_it_panics(|| {
+            let extracted = known.unwrap_or_else(|| {
+                self.parsed.fetch_add(1, Ordering::Relaxed);
+                language.extract(&text)
+            });
+            (words::search_rows(&entry.path, &text, &extracted.outline), extracted)
+        });
+        let Some((rows, Extracted { outline, header, facts })) = lowered else {
+            entry.fault = Some(SkipReason::ExtractionFailed);
+            return Ok(Some((entry, None)));
+        };
+        let unit = (header, facts);
+        let keys = postings::of_outline(&outline);
+        send(
+            self.writes,
+            Write::Extracted { file: id, outline: Blob::new(&outline), facts: Blob::new(&unit), keys, rows },
+        )?;
+        Ok(Some((entry, Some(unit))))
+    }
+
+    /// What the last generation extracted from the same content, as after a rename.
+    fn known(&self, entry: &Entry, language: &Language) -> Result<Option<Extracted>> {
+        let twin = entry.fingerprint.ok().and_then(|hash| self.by_content.get(&hash));
+        let Some(twin) = twin.filter(|twin| twin.indexed_as().is_some_and(|other| std::ptr::eq(other, language)))
+        else {
+            return Ok(None);
+        };
+        let (header, facts) = self.update.part(Part::Facts, twin.id)?;
+        Ok(Some(Extracted { outline: self.update.part(Part::Outline, twin.id)?, header, facts }))
+    }
+}
+
+/// The facts of one family's files.
+struct Family {
+    units: FxHashMap<FileId, Unit>,
+    publishers: FxHashMap<Topic, Vec<FileId>>,
+}
+
+impl Family {
+    /// `units` are ordered by path.
+    fn new(units: Vec<(FileId, Unit)>) -> Self {
+        let mut publishers: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for (file, (_, facts)) in &units {
+            for published in &facts.published {
+                let files = publishers.entry(published.topic).or_default();
+                if files.last() != Some(file) {
+                    files.push(*file);
+                }
+            }
+        }
+        Self { units: units.into_iter().collect(), publishers }
+    }
+}
+
+impl girder_resolve::Project for Family {
+    fn facts(&self, file: FileId) -> &Facts {
+        &self.units[&file].1
+    }
+
+    fn publishers(&self, topic: Topic) -> &[FileId] {
+        self.publishers.get(&topic).map_or(&[], Vec::as_slice)
+    }
+}
+
+/// Runs `work` on the pool while another thread applies what it sends.
+fn with_writing_thread(writer: &mut Writer, work: impl FnOnce(&SyncSender<Write>) -> Result<()> + Send) -> Result<()> {
+    let (sender, receiver) = sync_channel(QUEUED_WRITES);
+    thread::scope(|scope| {
+        let writing = scope.spawn(move || receiver.into_iter().try_for_each(|write| writer.apply(write)));
+        let worked = on_big_stack(move || work(&sender));
+        writing.join().unwrap_or_else(|panic| resume_unwind(panic)).and(worked)
+    })
+}
+
+/// Fails only once the writing thread has, and that thread's error is the one reported.
+fn send(writes: &SyncSender<Write>, write: Write) -> Result<()> {
+    writes.send(write).map_err(|_| Error::Cancelled)
+}
+
+fn unless_it_panics<T>(work: impl FnOnce() -> T) -> Option<T> {
+    catch_unwind(AssertUnwindSafe(work)).ok()
+}

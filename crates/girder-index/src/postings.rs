@@ -1,0 +1,97 @@
+//! The reverse index: which files to look in.
+
+use girder_model::{FileId, Links, Outline, Selector, Target, TypeKey, TypeRecord};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+/// Something that a file may hold.
+#[derive(Clone, Copy, Debug)]
+pub enum Posting<'a> {
+    /// A definition with this bare name.
+    Definition(&'a str),
+    /// An answer with this among its targets.
+    UserOf(Target),
+    /// An answer with a target in this file, from another file.
+    UserOfFile(FileId),
+    /// An answer of this name with a guess or dispatches.
+    OpenSite(&'a str),
+    /// A type record with this among its supertypes.
+    SubtypeOf(&'a TypeKey),
+    /// A type record with this subject.
+    Describes(&'a TypeKey),
+    /// A structural type record with this method.
+    HasMethod(Selector),
+    /// A type record that requires this method.
+    Requires(Selector),
+}
+
+/// A posting's hash, in 31 bits. The lowest tells outlines' keys from links', so that replacing one part of a file
+/// never removes a row that the other part needs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Key(u32);
+
+impl Key {
+    /// The key and the file in one integer, so that a key's files are a range of rows.
+    pub(crate) fn row(self, file: FileId) -> i64 {
+        i64::from(self.0) << 32 | i64::from(file.0)
+    }
+}
+
+impl Posting<'_> {
+    pub(crate) fn key(self) -> Key {
+        let of_number = |number: u32, seed| xxh3_64_with_seed(&number.to_le_bytes(), seed);
+        let of_target = |target: Target, seed| {
+            xxh3_64_with_seed([target.file.0, target.key.0].map(u32::to_le_bytes).as_flattened(), seed)
+        };
+        let of_type = |key: &TypeKey, seed| match key {
+            TypeKey::Project(target) => of_target(*target, seed),
+            TypeKey::Outside(name) => xxh3_64_with_seed(name.as_bytes(), seed),
+        };
+        let hash = match self {
+            Self::Definition(name) => xxh3_64_with_seed(name.as_bytes(), 0),
+            Self::UserOf(target) => of_target(target, 1),
+            Self::UserOfFile(file) => of_number(file.0, 2),
+            Self::OpenSite(name) => xxh3_64_with_seed(name.as_bytes(), 3),
+            Self::SubtypeOf(key) => of_type(key, 4),
+            Self::Describes(key) => of_type(key, 5),
+            Self::HasMethod(selector) => of_number(selector.0, 6),
+            Self::Requires(selector) => of_number(selector.0, 7),
+        };
+        Key(((hash >> 34) as u32) << 1 | u32::from(matches!(self, Self::Definition(_))))
+    }
+}
+
+pub(crate) fn of_outline(outline: &Outline) -> Vec<Key> {
+    keys(outline.definitions.iter().map(|definition| Posting::Definition(&definition.name)).collect())
+}
+
+pub(crate) fn of_links(file: FileId, links: &Links, types: &[TypeRecord]) -> Vec<Key> {
+    let mut postings = Vec::new();
+    for answer in &links.answers {
+        for &target in &answer.targets {
+            postings.push(Posting::UserOf(target));
+            if target.file != file {
+                postings.push(Posting::UserOfFile(target.file));
+            }
+        }
+        if answer.guess.is_some() || !answer.dispatches.is_empty() {
+            postings.push(Posting::OpenSite(&answer.name));
+        }
+    }
+    for record in types {
+        postings.extend(record.supertypes.iter().map(Posting::SubtypeOf));
+        postings.extend(record.subject.iter().map(Posting::Describes));
+        postings.extend(record.requires.iter().copied().map(Posting::Requires));
+        if record.structural {
+            postings.extend(record.methods.iter().map(|&(selector, _)| Posting::HasMethod(selector)));
+        }
+    }
+    keys(postings)
+}
+
+/// Sorted, without repeats.
+fn keys(postings: Vec<Posting>) -> Vec<Key> {
+    let mut keys: Vec<_> = postings.into_iter().map(Posting::key).collect();
+    keys.sort_unstable();
+    keys.dedup();
+    keys
+}

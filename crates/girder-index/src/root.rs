@@ -1,0 +1,37 @@
+//! Which folder is indexed, and where state is kept.
+
+use std::path::{Path, PathBuf};
+use std::{env, io};
+
+use crate::{Error, Result};
+
+/// The canonical root: `explicit` taken literally, else the enclosing git work tree, else the current folder.
+pub fn find_root(explicit: Option<&Path>) -> Result<PathBuf> {
+    let start = explicit.unwrap_or(Path::new("."));
+    let bad = |source| Error::BadRoot { path: start.to_owned(), source };
+    let folder = dunce::canonicalize(start).map_err(bad)?;
+    if !folder.is_dir() {
+        return Err(bad(io::ErrorKind::NotADirectory.into()));
+    }
+    let root = if explicit.is_some() { &folder } else { work_tree_around(&folder).unwrap_or(&folder) };
+    if is_refused(root) { Err(Error::RefusedRoot(root.to_owned())) } else { Ok(root.to_owned()) }
+}
+
+/// The folder that holds all of Girder's state. It may not exist yet.
+pub fn home() -> Result<PathBuf> {
+    match env::var_os("GIRDER_HOME").filter(|value| !value.is_empty()).map(PathBuf::from) {
+        Some(path) if path.is_absolute() => Ok(path),
+        Some(_) => Err(Error::BadHome("GIRDER_HOME is a relative path")),
+        None => dirs::home_dir().map(|home| home.join(".girder")).ok_or(Error::BadHome("there is no home folder")),
+    }
+}
+
+/// A repository of dotfiles in the home folder does not count.
+pub(crate) fn work_tree_around(folder: &Path) -> Option<&Path> {
+    folder.ancestors().find(|ancestor| ancestor.join(".git").exists()).filter(|top| !is_refused(top))
+}
+
+fn is_refused(folder: &Path) -> bool {
+    folder.parent().is_none()
+        || dirs::home_dir().and_then(|home| dunce::canonicalize(home).ok()).is_some_and(|home| home == folder)
+}

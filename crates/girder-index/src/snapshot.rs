@@ -1,0 +1,240 @@
+//! One generation of the index, read as it is needed.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
+
+use girder_lang::Language;
+use girder_model::{FileId, Links, Manifest, Outline, Target, TypeRecord};
+use rustc_hash::FxHashMap;
+use serde::de::DeserializeOwned;
+
+use crate::catalog::{Catalog, Entry, Trust};
+use crate::content::{Content, Fingerprint, decode};
+use crate::listing::Listing;
+use crate::store::{Part, Reader};
+use crate::words::match_expression;
+use crate::{Error, Posting, RefreshStats, Result, Skipped};
+
+/// Beyond this, texts are read again each time, so that one search through a large project does not keep all of it.
+const CACHED_TEXT_BYTES: usize = 32 << 20;
+
+/// An indexed source file.
+#[derive(Clone)]
+pub struct File {
+    pub id: FileId,
+    /// Relative to the root, with `/`.
+    pub path: String,
+    pub language: &'static Language,
+    /// In bytes, on disk.
+    pub size: u64,
+    fingerprint: Fingerprint,
+}
+
+impl fmt::Debug for File {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_tuple("File").field(&self.id).field(&self.path).finish()
+    }
+}
+
+#[derive(Default)]
+struct Cached {
+    outline: OnceLock<Outline>,
+    links: OnceLock<Links>,
+    types: OnceLock<Vec<TypeRecord>>,
+    text: OnceLock<Arc<str>>,
+}
+
+/// Any method may fail with [`Error::Stale`], after which a refresh gives a snapshot that can answer.
+pub struct Snapshot {
+    root: PathBuf,
+    pub(crate) reader: Reader,
+    files: Vec<File>,
+    /// By position in `files`.
+    cached: Vec<OnceLock<Box<Cached>>>,
+    cached_text_bytes: AtomicUsize,
+    positions: FxHashMap<FileId, usize>,
+    manifests: Vec<Entry>,
+    skipped: Vec<Skipped>,
+    listing: Arc<Listing>,
+    changes: RefreshStats,
+    warnings: Vec<String>,
+    /// What was wrong with the store, once a read has failed.
+    damage: OnceLock<String>,
+    saw_other_text: AtomicBool,
+}
+
+impl Snapshot {
+    pub(crate) fn new(
+        root: &Path,
+        reader: Reader,
+        catalog: &Catalog,
+        changes: RefreshStats,
+        warning: Option<String>,
+    ) -> Self {
+        let mut files = Vec::with_capacity(catalog.entries.len());
+        let mut skipped = catalog.listing.skipped.clone();
+        for entry in &catalog.entries {
+            let &Entry { id, ref path, size, fingerprint, .. } = entry;
+            files.extend(entry.indexed_as().map(|language| File {
+                id,
+                path: path.clone(),
+                language,
+                size,
+                fingerprint,
+            }));
+            skipped.extend(entry.fault.map(|reason| Skipped { path: path.clone(), reason }));
+        }
+        skipped.sort_by(|a, b| a.path.cmp(&b.path));
+        Self {
+            root: root.to_owned(),
+            reader,
+            cached: files.iter().map(|_| OnceLock::new()).collect(),
+            cached_text_bytes: AtomicUsize::new(0),
+            positions: files.iter().enumerate().map(|(position, file)| (file.id, position)).collect(),
+            files,
+            manifests: catalog.entries.iter().filter(|entry| entry.manifest.is_some()).cloned().collect(),
+            skipped,
+            listing: catalog.listing.clone(),
+            changes,
+            warnings: warning.into_iter().chain(catalog.listing.warnings.iter().cloned()).collect(),
+            damage: OnceLock::new(),
+            saw_other_text: AtomicBool::new(false),
+        }
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// Ordered by path.
+    pub fn files(&self) -> &[File] {
+        &self.files
+    }
+
+    pub fn file(&self, id: FileId) -> Option<&File> {
+        self.positions.get(&id).map(|&position| &self.files[position])
+    }
+
+    pub fn file_at(&self, path: &str) -> Option<&File> {
+        self.files.binary_search_by(|file| file.path.as_str().cmp(path)).ok().map(|position| &self.files[position])
+    }
+
+    pub fn outline(&self, id: FileId) -> Result<&Outline> {
+        self.part(&self.cached(id)?.outline, Part::Outline, id)
+    }
+
+    /// Sites and answers. The links' `types` are left empty: see [`Self::types`].
+    pub fn links(&self, id: FileId) -> Result<&Links> {
+        self.part(&self.cached(id)?.links, Part::Links, id)
+    }
+
+    pub fn types(&self, id: FileId) -> Result<&[TypeRecord]> {
+        self.part(&self.cached(id)?.types, Part::Types, id).map(Vec::as_slice)
+    }
+
+    /// The text that the outline's and the links' offsets refer to.
+    pub fn text(&self, id: FileId) -> Result<Arc<str>> {
+        let cell = &self.cached(id)?.text;
+        if let Some(text) = cell.get() {
+            return Ok(text.clone());
+        }
+        let file = &self.files[self.positions[&id]];
+        let content = Content::read(&self.root.join(&file.path));
+        let Some(content) = content.filter(|content| content.fingerprint == file.fingerprint) else {
+            self.saw_other_text.store(true, Ordering::Relaxed);
+            return Err(Error::Stale);
+        };
+        let text = Arc::<str>::from(decode(&content.bytes));
+        if self.cached_text_bytes.fetch_add(text.len(), Ordering::Relaxed) < CACHED_TEXT_BYTES {
+            cell.get_or_init(|| text.clone());
+        }
+        Ok(text)
+    }
+
+    /// Every file that has the posting, and rarely one that does not; ordered by path.
+    pub fn files_with(&self, posting: Posting) -> Result<Vec<FileId>> {
+        let mut files = self.checked(self.reader.files_with(posting.key()))?;
+        files.retain(|file| self.positions.contains_key(file));
+        files.sort_unstable_by_key(|file| self.positions[file]);
+        Ok(files)
+    }
+
+    /// The definitions that have all of the words, or any of them, with the highest score first. A `limit` of zero
+    /// means no limit.
+    pub fn search(&self, words: &[String], all: bool, limit: usize) -> Result<Vec<(Target, f64)>> {
+        let Some(expression) = match_expression(words, all) else { return Ok(Vec::new()) };
+        let mut hits = self.checked(self.reader.search(&expression, limit))?;
+        // The sort is stable, and a file's hits come in source order.
+        let place = |target: &Target| self.positions.get(&target.file);
+        hits.sort_by(|a, b| b.1.total_cmp(&a.1).then_with(|| place(&a.0).cmp(&place(&b.0))));
+        if limit > 0 {
+            hits.truncate(limit);
+        }
+        Ok(hits)
+    }
+
+    /// Ordered by path.
+    pub fn skipped(&self) -> &[Skipped] {
+        &self.skipped
+    }
+
+    /// The regular files of no known language, manifests among them; ordered by path.
+    pub fn other_files(&self) -> &[String] {
+        &self.listing.other_files
+    }
+
+    /// Ordered by path.
+    pub fn manifests(&self) -> Vec<Manifest<'_>> {
+        self.manifests.iter().filter_map(Entry::as_manifest).collect()
+    }
+
+    /// The work of the refresh that made this snapshot; none if it found the generation already stored.
+    pub fn changes(&self) -> RefreshStats {
+        self.changes
+    }
+
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    pub(crate) fn damage(&self) -> Option<&str> {
+        self.damage.get().map(String::as_str)
+    }
+
+    /// Content can change under an unchanged stamp, as through a memory map. Trusting it then would fail every retry.
+    pub(crate) fn take_trust(&self) -> Trust {
+        if self.saw_other_text.swap(false, Ordering::Relaxed) { Trust::Nothing } else { Trust::Stamps }
+    }
+
+    fn cached(&self, id: FileId) -> Result<&Cached> {
+        let position = *self.positions.get(&id).ok_or(Error::UnknownFile(id))?;
+        Ok(self.cached[position].get_or_init(Box::default))
+    }
+
+    fn part<'a, T: DeserializeOwned>(&self, cell: &'a OnceLock<T>, part: Part, id: FileId) -> Result<&'a T> {
+        if let Some(value) = cell.get() {
+            return Ok(value);
+        }
+        let value = self.checked(self.reader.part(part, id))?;
+        Ok(cell.get_or_init(|| value))
+    }
+
+    /// Damage is found late, since little of the store is read. The next refresh mends it.
+    fn checked<T>(&self, read: Result<T>) -> Result<T> {
+        read.map_err(|error| {
+            if !error.is_damage() {
+                return error;
+            }
+            self.damage.get_or_init(|| error.to_string());
+            Error::Stale
+        })
+    }
+}
+
+impl fmt::Debug for Snapshot {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_struct("Snapshot").field("root", &self.root).finish_non_exhaustive()
+    }
+}

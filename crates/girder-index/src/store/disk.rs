@@ -1,0 +1,149 @@
+//! The store's files, and how processes share them.
+//!
+//! A whole new store is written beside the old one with no journal, and then takes its name. Readers of the old one
+//! keep its files open and notice nothing. Connections are only opened under the lock, so none can pair one store
+//! with the other's log.
+
+use std::fs::{self, File, TryLockError};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+use std::{io, thread};
+
+use rusqlite::config::DbConfig;
+use rusqlite::{Connection, OpenFlags};
+use sha2::{Digest, Sha256};
+
+use super::{FORMAT, Reader, Writer};
+use crate::{Control, Error, Result};
+
+const STORE: &str = "project.aether";
+const STAGED: &str = "staged.aether";
+const LOCK_RETRY: Duration = Duration::from_millis(5);
+/// A log that readers have kept from being emptied is left behind with its store once it is this long.
+const MAX_LOG_BYTES: u64 = 16 << 20;
+
+pub(crate) struct Disk {
+    root: PathBuf,
+    folder: PathBuf,
+    pub(crate) path: PathBuf,
+}
+
+impl Disk {
+    pub(crate) fn new(root: &Path, projects: &Path) -> Self {
+        let name = root.file_name().unwrap_or_default().to_string_lossy();
+        let name: String = name.chars().filter(char::is_ascii_alphanumeric).take(24).collect();
+        let hash = format!("{:x}", Sha256::digest(root.as_os_str().as_encoded_bytes()));
+        let folder =
+            projects.join(format!("{name}-{}", &hash[..16])).join(format!("v{FORMAT}.{}", girder_lang::VERSION));
+        Self { root: root.to_owned(), path: folder.join(STORE), folder }
+    }
+
+    /// Waits until no other process holds the lock. The system frees it if its holder dies.
+    pub(crate) fn lock(&self, control: &Control) -> Result<LockedDisk<'_>> {
+        let mut builder = fs::DirBuilder::new();
+        // The store holds the words of source that other users may not be allowed to read.
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+        builder.recursive(true).create(&self.folder).map_err(Error::io(&self.folder))?;
+        let path = self.folder.join("lock");
+        let file = File::options().create(true).truncate(false).write(true).open(&path).map_err(Error::io(&path))?;
+        loop {
+            match file.try_lock() {
+                Ok(()) => return Ok(LockedDisk { disk: self, lock: file }),
+                Err(TryLockError::Error(error)) => return Err(Error::io(&path)(error)),
+                Err(TryLockError::WouldBlock) => {
+                    control.begin("waiting", 0);
+                    control.check()?;
+                    thread::sleep(LOCK_RETRY);
+                }
+            }
+        }
+    }
+}
+
+pub(crate) struct LockedDisk<'a> {
+    disk: &'a Disk,
+    lock: File,
+}
+
+impl LockedDisk<'_> {
+    /// The latest generation.
+    pub(crate) fn read(&self) -> Result<Reader> {
+        Reader::new(self.connect()?, &self.disk.root)
+    }
+
+    pub(crate) fn amend(&self) -> Result<Writer> {
+        let connection = self.connect()?;
+        connection.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 0")?;
+        Writer::amend(connection)
+    }
+
+    /// Starts a store from nothing. Once committed, its connection goes to [`Self::publish`].
+    pub(crate) fn stage(&self) -> Result<Writer> {
+        self.remove(STAGED)?;
+        Writer::create(self.connect_staged()?, &self.disk.root)
+    }
+
+    pub(crate) fn publish(&self, staged: Connection) -> Result<()> {
+        staged.execute_batch("PRAGMA journal_mode = WAL")?;
+        staged.close().map_err(|(_, error)| error)?;
+        let path = self.disk.folder.join(STAGED);
+        File::options().write(true).open(&path).and_then(|file| file.sync_all()).map_err(Error::io(&path))?;
+        self.remove(STORE)?;
+        fs::rename(&path, &self.disk.path).map_err(Error::io(&path))
+    }
+
+    /// Empties the log if no reader needs it, and keeps it bounded if one does.
+    pub(crate) fn trim_log(&self) -> Result<()> {
+        let log_bytes = || fs::metadata(self.disk.folder.join(format!("{STORE}-wal"))).map_or(0, |log| log.len());
+        if log_bytes() == 0 {
+            return Ok(());
+        }
+        let connection = self.connect()?;
+        connection.busy_timeout(Duration::ZERO)?;
+        connection.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)")?;
+        // Windows cannot replace a file that is open, so there the log waits for its readers to leave.
+        if log_bytes() > MAX_LOG_BYTES && cfg!(unix) {
+            self.remove(STAGED)?;
+            connection.backup(rusqlite::MAIN_DB, self.disk.folder.join(STAGED), None::<fn(_)>)?;
+            drop(connection);
+            self.publish(self.connect_staged()?)?;
+        }
+        Ok(())
+    }
+
+    fn connect(&self) -> Result<Connection> {
+        let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+        let connection = Connection::open_with_flags(&self.disk.path, flags)?;
+        // Readers close without the lock, and the last would delete by name a log that may be a newer store's.
+        connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
+        Ok(connection)
+    }
+
+    fn connect_staged(&self) -> Result<Connection> {
+        let connection = Connection::open(self.disk.folder.join(STAGED))?;
+        connection.execute_batch("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")?;
+        Ok(connection)
+    }
+
+    /// The database goes first: without its log it would be an older generation, or a mix of several.
+    fn remove(&self, database: &str) -> Result<()> {
+        for suffix in ["", "-wal", "-shm", "-journal"] {
+            let path = self.disk.folder.join([database, suffix].concat());
+            match fs::remove_file(&path) {
+                Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(Error::io(&path)(error)),
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Drop for LockedDisk<'_> {
+    fn drop(&mut self) {
+        // What a cancelled or failed build left. If it stays, the next build removes it.
+        fs::remove_file(self.disk.folder.join(STAGED)).ok();
+        // Closing is not enough while a child that another thread has forked still shares the descriptor.
+        self.lock.unlock().ok();
+    }
+}

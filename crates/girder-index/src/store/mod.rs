@@ -1,0 +1,92 @@
+//! The SQLite store.
+//!
+//! Each part of a file is one blob, so a process reads only the parts that it needs. Whatever is asked across files
+//! goes through `postings` or `search`.
+
+mod disk;
+mod reader;
+mod writer;
+
+use girder_model::FileId;
+use rusqlite::{Connection, OptionalExtension};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use xxhash_rust::xxh3::xxh3_64;
+
+pub(crate) use disk::{Disk, LockedDisk};
+pub(crate) use reader::Reader;
+pub(crate) use writer::{Write, Writer};
+
+use crate::{Error, Result};
+
+/// Changes whenever the schema, a stored type or the words of a search row do.
+const FORMAT: u32 = 1;
+
+/// `search` keeps full detail because without content, FTS5 has no other way to count words for BM25. Its rows are
+/// numbered in the order of writing, which is the only order that it takes quickly; `search_runs` says whose they are.
+const SCHEMA: &str = "
+    CREATE TABLE meta (name TEXT PRIMARY KEY, data NOT NULL);
+    CREATE TABLE entries (file INTEGER PRIMARY KEY, data BLOB NOT NULL);
+    CREATE TABLE outlines (file INTEGER PRIMARY KEY, data BLOB NOT NULL);
+    CREATE TABLE facts (file INTEGER PRIMARY KEY, data BLOB NOT NULL);
+    CREATE TABLE links (file INTEGER PRIMARY KEY, data BLOB NOT NULL);
+    CREATE TABLE types (file INTEGER PRIMARY KEY, data BLOB NOT NULL);
+    CREATE TABLE postings (key_and_file INTEGER PRIMARY KEY);
+    CREATE TABLE search_runs (first_row INTEGER PRIMARY KEY, file INTEGER NOT NULL UNIQUE, keys BLOB NOT NULL);
+    CREATE VIRTUAL TABLE search USING fts5(
+        name, context, doc, body, tokenize = 'porter ascii', content = '', contentless_delete = 1
+    );
+    INSERT INTO search (search, rank) VALUES ('hashsize', 33554432);
+";
+
+/// What is stored for each file.
+#[derive(Clone, Copy)]
+pub(crate) enum Part {
+    Entry,
+    Outline,
+    /// A header and facts.
+    Facts,
+    /// Without their types.
+    Links,
+    Types,
+}
+
+impl Part {
+    fn table(self) -> &'static str {
+        match self {
+            Self::Entry => "entries",
+            Self::Outline => "outlines",
+            Self::Facts => "facts",
+            Self::Links => "links",
+            Self::Types => "types",
+        }
+    }
+
+    fn read(self, connection: &Connection, file: FileId) -> Result<Option<Blob>> {
+        let mut select = connection.prepare_cached(&format!("SELECT data FROM {} WHERE file = ?", self.table()))?;
+        Ok(select.query_row([file.0], |row| row.get(0)).optional()?.map(Blob))
+    }
+}
+
+/// A serialised value and its checksum. SQLite notices damage to its structure, but not to the bytes of a value.
+#[derive(PartialEq)]
+pub(crate) struct Blob(Vec<u8>);
+
+impl Blob {
+    pub(crate) fn new(value: &impl Serialize) -> Self {
+        let mut bytes = postcard::to_stdvec(value).expect("plain data can be serialised");
+        bytes.extend(checksum(&bytes));
+        Self(bytes)
+    }
+
+    fn decode<T: DeserializeOwned>(&self) -> Result<T> {
+        (self.0.split_last_chunk())
+            .filter(|(bytes, sum)| checksum(bytes) == **sum)
+            .and_then(|(bytes, _)| postcard::from_bytes(bytes).ok())
+            .ok_or(Error::Damaged("a record does not match its checksum"))
+    }
+}
+
+fn checksum(bytes: &[u8]) -> [u8; 4] {
+    (xxh3_64(bytes) as u32).to_le_bytes()
+}

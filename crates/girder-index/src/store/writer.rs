@@ -1,0 +1,189 @@
+//! Writing one generation, in one transaction.
+
+use std::path::Path;
+
+use girder_model::{DefKey, FileId, Links, Outline, TypeRecord};
+use rusqlite::{Connection, OptionalExtension, params, params_from_iter};
+use serde::Serialize;
+
+use super::{Blob, Part, SCHEMA};
+use crate::Result;
+use crate::catalog::{Catalog, Entry};
+use crate::listing::Listing;
+use crate::postings::{self, Key};
+use crate::words::SearchRow;
+
+const POSTINGS_PER_STATEMENT: usize = 256;
+
+/// A change, with everything serialised by the thread that made it.
+pub(crate) enum Write {
+    Extracted {
+        file: FileId,
+        outline: Blob,
+        facts: Blob,
+        keys: Vec<Key>,
+        rows: Vec<(DefKey, SearchRow)>,
+    },
+    /// No more search rows follow, so they can be written out while other threads resolve.
+    SearchComplete,
+    Resolved {
+        file: FileId,
+        links: Blob,
+        types: Blob,
+        keys: Vec<Key>,
+    },
+}
+
+/// Dropping it undoes everything.
+pub(crate) struct Writer {
+    connection: Connection,
+    /// The store started empty, so there is nothing to replace.
+    is_new: bool,
+    next_search_row: i64,
+    added_postings: Vec<i64>,
+}
+
+impl Writer {
+    pub(crate) fn create(connection: Connection, root: &Path) -> Result<Self> {
+        connection.execute_batch("BEGIN")?;
+        connection.execute_batch(SCHEMA)?;
+        connection.execute("INSERT INTO meta VALUES ('root', ?)", [root.to_string_lossy()])?;
+        Ok(Self::new(connection, true, 1))
+    }
+
+    pub(crate) fn amend(connection: Connection) -> Result<Self> {
+        connection.execute_batch("BEGIN IMMEDIATE")?;
+        let last: Option<i64> = connection.query_row("SELECT max(id) FROM search_docsize", [], |row| row.get(0))?;
+        Ok(Self::new(connection, false, last.unwrap_or(0) + 1))
+    }
+
+    fn new(connection: Connection, is_new: bool, next_search_row: i64) -> Self {
+        connection.set_prepared_statement_cache_capacity(32);
+        Self { connection, is_new, next_search_row, added_postings: Vec::new() }
+    }
+
+    pub(crate) fn apply(&mut self, write: Write) -> Result<()> {
+        match write {
+            Write::Extracted { file, outline, facts, keys, rows } => {
+                self.replace_postings(file, &self.outline_keys(file)?, &keys)?;
+                self.put(Part::Outline, file, &outline)?;
+                self.put(Part::Facts, file, &facts)?;
+                self.remove_search_rows(file)?;
+                self.add_search_rows(file, &rows)
+            }
+            Write::SearchComplete => {
+                Ok(self.connection.execute_batch("INSERT INTO search (search) VALUES ('flush')")?)
+            }
+            Write::Resolved { file, links, types, keys } => {
+                if self.old(Part::Links, file)?.is_some_and(|old| old == links)
+                    && self.old(Part::Types, file)?.is_some_and(|old| old == types)
+                {
+                    return Ok(());
+                }
+                self.replace_postings(file, &self.link_keys(file)?, &keys)?;
+                self.put(Part::Links, file, &links)?;
+                self.put(Part::Types, file, &types)
+            }
+        }
+    }
+
+    /// Removes all that is stored for a file.
+    pub(crate) fn remove(&mut self, file: FileId) -> Result<()> {
+        self.replace_postings(file, &[self.outline_keys(file)?, self.link_keys(file)?].concat(), &[])?;
+        for part in [Part::Entry, Part::Outline, Part::Facts, Part::Links, Part::Types] {
+            self.connection
+                .prepare_cached(&format!("DELETE FROM {} WHERE file = ?", part.table()))?
+                .execute([file.0])?;
+        }
+        self.remove_search_rows(file)
+    }
+
+    pub(crate) fn put_entry(&self, entry: &Entry) -> Result<()> {
+        self.put(Part::Entry, entry.id, &Blob::new(entry))
+    }
+
+    pub(crate) fn put_listing(&self, listing: &Listing) -> Result<()> {
+        self.put_meta("listing", listing)
+    }
+
+    pub(crate) fn commit(mut self, catalog: &Catalog) -> Result<Connection> {
+        self.added_postings.sort_unstable();
+        for rows in self.added_postings.chunks(POSTINGS_PER_STATEMENT) {
+            let insert = format!("INSERT OR IGNORE INTO postings VALUES (?){}", ",(?)".repeat(rows.len() - 1));
+            self.connection.prepare_cached(&insert)?.execute(params_from_iter(rows))?;
+        }
+        self.put_meta("entries", &catalog.entries.len())?;
+        self.put_meta("version", &catalog.version)?;
+        self.connection.execute_batch("COMMIT")?;
+        Ok(self.connection)
+    }
+
+    fn put_meta(&self, name: &str, value: &impl Serialize) -> Result<()> {
+        self.connection.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", params![name, Blob::new(value).0])?;
+        Ok(())
+    }
+
+    fn put(&self, part: Part, file: FileId, blob: &Blob) -> Result<()> {
+        let insert = format!("INSERT OR REPLACE INTO {} VALUES (?, ?)", part.table());
+        self.connection.prepare_cached(&insert)?.execute(params![file.0, blob.0])?;
+        Ok(())
+    }
+
+    fn old(&self, part: Part, file: FileId) -> Result<Option<Blob>> {
+        if self.is_new { Ok(None) } else { part.read(&self.connection, file) }
+    }
+
+    fn outline_keys(&self, file: FileId) -> Result<Vec<Key>> {
+        let Some(outline) = self.old(Part::Outline, file)? else { return Ok(Vec::new()) };
+        Ok(postings::of_outline(&outline.decode::<Outline>()?))
+    }
+
+    fn link_keys(&self, file: FileId) -> Result<Vec<Key>> {
+        let Some((links, types)) = self.old(Part::Links, file)?.zip(self.old(Part::Types, file)?) else {
+            return Ok(Vec::new());
+        };
+        Ok(postings::of_links(file, &links.decode::<Links>()?, &types.decode::<Vec<TypeRecord>>()?))
+    }
+
+    /// Rows are added at the commit, in order.
+    fn replace_postings(&mut self, file: FileId, old: &[Key], new: &[Key]) -> Result<()> {
+        let mut delete = self.connection.prepare_cached("DELETE FROM postings WHERE rowid = ?")?;
+        for key in old.iter().filter(|key| new.binary_search(key).is_err()) {
+            delete.execute([key.row(file)])?;
+        }
+        self.added_postings.extend(new.iter().filter(|key| old.binary_search(key).is_err()).map(|key| key.row(file)));
+        Ok(())
+    }
+
+    fn remove_search_rows(&self, file: FileId) -> Result<()> {
+        if self.is_new {
+            return Ok(());
+        }
+        let mut select = self.connection.prepare_cached("SELECT first_row, keys FROM search_runs WHERE file = ?")?;
+        let run = select.query_row([file.0], |row| Ok((row.get::<_, i64>(0)?, Blob(row.get(1)?)))).optional()?;
+        let Some((first, keys)) = run else { return Ok(()) };
+        let mut delete = self.connection.prepare_cached("DELETE FROM search WHERE rowid = ?")?;
+        for row in (first..).take(keys.decode::<Vec<DefKey>>()?.len()) {
+            delete.execute([row])?;
+        }
+        self.connection.prepare_cached("DELETE FROM search_runs WHERE first_row = ?")?.execute([first])?;
+        Ok(())
+    }
+
+    fn add_search_rows(&mut self, file: FileId, rows: &[(DefKey, SearchRow)]) -> Result<()> {
+        if rows.is_empty() {
+            return Ok(());
+        }
+        let keys = Blob::new(&rows.iter().map(|(key, _)| key).collect::<Vec<_>>());
+        let mut insert = self.connection.prepare_cached("INSERT INTO search_runs VALUES (?, ?, ?)")?;
+        insert.execute(params![self.next_search_row, file.0, keys.0])?;
+        let mut insert = self
+            .connection
+            .prepare_cached("INSERT INTO search (rowid, name, context, doc, body) VALUES (?, ?, ?, ?, ?)")?;
+        for (_, row) in rows {
+            insert.execute(params![self.next_search_row, row.name, row.context, row.doc, row.body])?;
+            self.next_search_row += 1;
+        }
+        Ok(())
+    }
+}
