@@ -1,1 +1,35 @@
-//! Navigation, impact, review and search over one snapshot.
+//! Answers questions about one snapshot: what a name means, who uses it, what a change reaches.
+//!
+//! A [`Graph`] wraps a snapshot and expands its links as they are asked for, so a one-shot process reads only the
+//! files that bear on its question and a server works nothing out twice.
+//!
+//! # Invariants
+//!
+//! - Answers are data. Wording belongs to the caller.
+//! - Order depends on paths and positions alone, never on file ids, threads or the order of edits.
+//! - A site that could mean a definition is among its uses, with the certainty that it has.
+//! - A name that fits several definitions, or none, is an [`Error`] and never a guess.
+
+mod error;
+mod graph;
+mod hierarchy;
+mod impact;
+mod lookup;
+mod memo;
+mod paths;
+mod relations;
+mod review;
+mod search;
+mod selection;
+mod sites;
+mod unused;
+
+pub use error::{Error, Result};
+pub use graph::{Graph, Node, NodeId};
+pub use impact::Reached;
+pub use relations::{Related, Relatives};
+pub use review::{Change, ChangeKind, Former, Review};
+pub use search::{Filter, Hit, TextHit};
+pub use selection::{Selection, Widening, WideningCause};
+pub use sites::{Site, SiteId, Use};
+pub use unused::Doubt;

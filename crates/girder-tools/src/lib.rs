@@ -1,1 +1,30 @@
-//! The catalog of Girder's tools: arguments, dispatch, text and JSON.
+//! Girder's tools: their arguments, what they do, and their answers as text and as JSON.
+//!
+//! [`catalog`] describes the tools and a [`Session`] runs them, for any transport.
+//!
+//! # Invariants
+//!
+//! - Every call refreshes the index first, and is answered from one snapshot.
+//! - A list states its true total, and whatever is cut says how to get it.
+//! - An empty answer names what could have hidden a result.
+//! - An error says what to send instead. A panic fails one call.
+//! - Whatever names a node in an answer is accepted back as an argument.
+
+mod arguments;
+mod call;
+mod catalog;
+mod error;
+mod export;
+mod question;
+mod reply;
+mod session;
+mod status;
+mod tools;
+mod views;
+
+pub use arguments::{Argument, ArgumentKind};
+pub use catalog::{INSTRUCTIONS, Tool, catalog};
+pub use error::{ErrorCode, ToolError};
+pub use girder_index::Control;
+pub use reply::{Reply, envelope};
+pub use session::{Session, find_root};

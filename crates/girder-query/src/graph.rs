@@ -1,0 +1,244 @@
+//! A snapshot's files and definitions as nodes.
+
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+
+use girder_index::{Control, File, Posting, Snapshot};
+use girder_model::{DefFlags, DefId, DefKey, Definition, Dispatch, FileId, Outline, Target};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use crate::Result;
+use crate::error::proceed;
+use crate::impact::Edge;
+use crate::memo::{Memo, once};
+use crate::sites::{FileSites, SiteId};
+
+/// A definition, or a file with its top-level code. Ordered by path, then by position.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct NodeId {
+    /// A position in [`Snapshot::files`].
+    pub(crate) file: u32,
+    pub(crate) def: Option<DefId>,
+}
+
+impl NodeId {
+    /// The file that holds this node.
+    pub fn file(self) -> Self {
+        self.sibling(None)
+    }
+
+    pub fn is_file(self) -> bool {
+        self.def.is_none()
+    }
+
+    pub(crate) fn sibling(self, def: Option<DefId>) -> Self {
+        Self { file: self.file, def }
+    }
+}
+
+/// Displays as `path::Qualified.name`, which every lookup accepts back.
+#[derive(Clone, Copy)]
+pub struct Node<'g> {
+    pub id: NodeId,
+    pub file: &'g File,
+    pub definition: Option<&'g Definition>,
+}
+
+impl<'g> Node<'g> {
+    pub fn name(&self) -> &'g str {
+        self.definition.map_or(&self.file.path, |definition| &definition.name)
+    }
+
+    pub fn line(&self) -> u32 {
+        self.definition.map_or(1, |definition| definition.line)
+    }
+
+    /// The definition around this one in the text.
+    pub fn parent(&self) -> Option<NodeId> {
+        Some(self.id.sibling(Some(self.definition?.parent?)))
+    }
+
+    /// Whether it has any of these flags.
+    pub fn has(&self, flags: DefFlags) -> bool {
+        self.definition.is_some_and(|definition| definition.flags.intersects(flags))
+    }
+
+    /// Whether a runner would run it.
+    pub fn is_test(&self) -> bool {
+        self.definition.is_some_and(|definition| self.file.language.is_test(&self.file.path, definition))
+    }
+
+    /// Whether it is a test or exists for tests.
+    pub fn is_test_code(&self) -> bool {
+        self.has(DefFlags::TEST_ONLY) || self.is_test() || self.file.language.is_test_file(&self.file.path)
+    }
+
+    pub(crate) fn family(&self) -> &'static str {
+        self.file.language.rules.family()
+    }
+
+    pub(crate) fn target(&self) -> Target {
+        Target { file: self.file.id, key: self.definition.map_or(DefKey::FILE, |definition| definition.key) }
+    }
+}
+
+impl fmt::Display for Node<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self.definition {
+            Some(definition) => write!(out, "{}::{}", self.file.path, definition.qualified),
+            None => out.write_str(&self.file.path),
+        }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct FileCache {
+    keys: OnceLock<FxHashMap<DefKey, DefId>>,
+    /// The top-level definitions, then the children of each definition.
+    children: OnceLock<Vec<Vec<NodeId>>>,
+    pub(crate) sites: FileSites,
+}
+
+pub struct Graph {
+    snapshot: Arc<Snapshot>,
+    positions: FxHashMap<FileId, u32>,
+    pub(crate) caches: Vec<FileCache>,
+    named: Memo<String, NodeId>,
+    pub(crate) dispatched: Memo<Dispatch, NodeId>,
+    pub(crate) open_sites: Memo<String, SiteId>,
+    pub(crate) dependents: Memo<NodeId, Edge>,
+}
+
+impl Graph {
+    pub fn new(snapshot: Arc<Snapshot>) -> Self {
+        Self {
+            positions: snapshot.files().iter().zip(0..).map(|(file, position)| (file.id, position)).collect(),
+            caches: snapshot.files().iter().map(|_| FileCache::default()).collect(),
+            snapshot,
+            named: Memo::default(),
+            dispatched: Memo::default(),
+            open_sites: Memo::default(),
+            dependents: Memo::default(),
+        }
+    }
+
+    pub fn snapshot(&self) -> &Arc<Snapshot> {
+        &self.snapshot
+    }
+
+    pub fn node(&self, id: NodeId) -> Node<'_> {
+        let definition = id.def.map(|def| {
+            let outline = self.outline(id).expect("a definition's id comes from an outline that has been read");
+            &outline.definitions[def.index()]
+        });
+        Node { id, file: self.file(id), definition }
+    }
+
+    pub(crate) fn file(&self, id: NodeId) -> &File {
+        &self.snapshot.files()[id.file as usize]
+    }
+
+    /// Every file, by path.
+    pub fn files(&self) -> impl Iterator<Item = NodeId> + use<> {
+        (0..self.caches.len() as u32).map(|file| NodeId { file, def: None })
+    }
+
+    pub fn file_at(&self, path: &str) -> Option<NodeId> {
+        self.file_node(self.snapshot.file_at(path)?.id)
+    }
+
+    /// The outline of a node's file.
+    pub fn outline(&self, id: NodeId) -> Result<&Outline> {
+        Ok(self.snapshot.outline(self.file(id).id)?)
+    }
+
+    /// The text of a node's file, as it was indexed.
+    pub fn text(&self, id: NodeId) -> Result<Arc<str>> {
+        Ok(self.snapshot.text(self.file(id).id)?)
+    }
+
+    /// Every definition of a node's file.
+    pub fn definitions(&self, id: NodeId) -> Result<impl Iterator<Item = Node<'_>>> {
+        let file = self.file(id);
+        Ok(self.outline(id)?.definitions.iter().enumerate().map(move |(position, definition)| Node {
+            id: id.sibling(Some(DefId::new(position))),
+            file,
+            definition: Some(definition),
+        }))
+    }
+
+    /// The definitions written directly inside a node.
+    pub fn children(&self, id: NodeId) -> Result<&[NodeId]> {
+        let slot = |def: Option<DefId>| def.map_or(0, |def| def.index() + 1);
+        let children = once(&self.caches[id.file as usize].children, || {
+            let mut children = vec![Vec::new(); self.outline(id)?.definitions.len() + 1];
+            for node in self.definitions(id)? {
+                children[slot(node.parent().and_then(|parent| parent.def))].push(node.id);
+            }
+            Ok(children)
+        })?;
+        Ok(&children[slot(id.def)])
+    }
+
+    /// A node and everything written inside it.
+    pub(crate) fn subtree(&self, id: NodeId) -> Result<Vec<NodeId>> {
+        let (mut all, mut pending) = (Vec::new(), vec![id]);
+        while let Some(next) = pending.pop() {
+            all.push(next);
+            pending.extend(self.children(next)?.iter().rev());
+        }
+        Ok(all)
+    }
+
+    /// The definitions with exactly this name.
+    pub(crate) fn named(&self, name: &str) -> Result<Arc<[NodeId]>> {
+        self.named.get(name, || {
+            let mut found = Vec::new();
+            for file in self.files_with(Posting::Definition(name))? {
+                found.extend(self.definitions(file)?.filter(|node| node.name() == name).map(|node| node.id));
+            }
+            Ok(found)
+        })
+    }
+
+    /// The files that may have a posting, by path.
+    pub(crate) fn files_with(&self, posting: Posting) -> Result<Vec<NodeId>> {
+        let files = self.snapshot.files_with(posting)?;
+        Ok(sorted(files.into_iter().filter_map(|file| self.file_node(file)).collect()))
+    }
+
+    pub(crate) fn node_of(&self, target: Target) -> Result<Option<NodeId>> {
+        let Some(file) = self.file_node(target.file) else { return Ok(None) };
+        if target.key == DefKey::FILE {
+            return Ok(Some(file));
+        }
+        let keys = once(&self.caches[file.file as usize].keys, || {
+            let definitions = self.outline(file)?.definitions.iter().enumerate();
+            Ok(definitions.map(|(position, definition)| (definition.key, DefId::new(position))).collect())
+        })?;
+        Ok(keys.get(&target.key).map(|&def| file.sibling(Some(def))))
+    }
+
+    pub(crate) fn nodes_of(&self, targets: impl IntoIterator<Item = Target>) -> Result<Vec<NodeId>> {
+        targets.into_iter().filter_map(|target| self.node_of(target).transpose()).collect()
+    }
+
+    /// Gathers from every file in parallel, keeping the order of paths.
+    pub fn gather<T: Send>(&self, control: &Control, each: impl Fn(NodeId) -> Result<Vec<T>> + Sync) -> Result<Vec<T>> {
+        let files: Vec<NodeId> = self.files().collect();
+        let parts: Result<Vec<_>> = files.par_iter().map(|&file| proceed(control).and_then(|()| each(file))).collect();
+        Ok(parts?.into_iter().flatten().collect())
+    }
+
+    fn file_node(&self, file: FileId) -> Option<NodeId> {
+        self.positions.get(&file).map(|&file| NodeId { file, def: None })
+    }
+}
+
+/// In order, and each once.
+pub(crate) fn sorted<T: Ord>(mut values: Vec<T>) -> Vec<T> {
+    values.sort_unstable();
+    values.dedup();
+    values
+}

@@ -1,0 +1,279 @@
+//! What depends on a node, directly or through others.
+//!
+//! Sites give most edges. The rest stand for code that runs with no site to show it: a nested function, a method
+//! that a library calls, a file's top-level code. Each edge has a cost that grows with its doubt, so the cheapest
+//! path is the likeliest one.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::sync::Arc;
+
+use girder_index::Control;
+use girder_model::{Certainty, DefFlags, DefKind, SiteKind};
+use rustc_hash::FxHashMap;
+
+use crate::error::proceed;
+use crate::graph::sorted;
+use crate::paths::folder_of;
+use crate::{Graph, Node, NodeId, Related, Relatives, Result, Use};
+
+/// Why one node depends on another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Tie {
+    Calls,
+    /// It is the function in which the other is written.
+    Encloses,
+    UsesValue,
+    /// It is a test inside the other.
+    RunsWithin,
+    /// It is the type or file through which the other runs with no call written.
+    Holds,
+    UsesType,
+    /// It needs the other's top-level code to have run.
+    Loads,
+}
+
+impl Tie {
+    pub(crate) const fn cost(self) -> u32 {
+        match self {
+            Self::Calls | Self::Encloses => 10,
+            Self::UsesValue | Self::RunsWithin => 15,
+            Self::Holds => 25,
+            Self::UsesType => 40,
+            Self::Loads => 60,
+        }
+    }
+}
+
+/// Leads to a dependent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Edge {
+    node: NodeId,
+    tie: Tie,
+    certainty: Certainty,
+    cost: u32,
+}
+
+/// A way in which a change arrives at a node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Reached {
+    /// The lower, the likelier.
+    pub(crate) cost: u32,
+    pub certainty: Certainty,
+    pub depth: u32,
+    pub node: NodeId,
+    /// The arrival before this one, as a position among all of them.
+    pub(crate) previous: Option<usize>,
+}
+
+impl Reached {
+    pub(crate) fn start(node: NodeId, certainty: Certainty, cost: u32) -> Self {
+        Self { cost, certainty, depth: 0, node, previous: None }
+    }
+}
+
+/// Arrivals, the cheapest first. A node recurs only where a dearer path is more certain.
+pub(crate) struct Reach {
+    pub(crate) arrivals: Vec<Reached>,
+    /// The position of each node's most certain arrival.
+    surest: FxHashMap<NodeId, usize>,
+}
+
+impl Reach {
+    /// Each node's cheapest arrival, with the certainty of its surest.
+    pub(crate) fn nodes(&self) -> impl Iterator<Item = Reached> {
+        let mut seen = rustc_hash::FxHashSet::default();
+        let first = self.arrivals.iter().filter(move |arrival| seen.insert(arrival.node));
+        first.map(|arrival| Reached { certainty: self.arrivals[self.surest[&arrival.node]].certainty, ..*arrival })
+    }
+
+    /// An arrival and those before it, back to where the change began.
+    pub(crate) fn trail(&self, last: Reached) -> impl Iterator<Item = Reached> {
+        std::iter::successors(Some(last), |arrival| Some(self.arrivals[arrival.previous?]))
+    }
+}
+
+impl Graph {
+    /// What may behave differently or stop compiling when a node changes, up to `depth` steps away.
+    pub fn impact(&self, id: NodeId, depth: u32, control: &Control) -> Result<Relatives> {
+        let starts = self.whole(id)?.into_iter().map(|node| Reached::start(node, Certainty::Must, 0));
+        let reach = self.reach(starts, control, |from, _| (from.depth < depth).then_some(1))?;
+        let mut items: Vec<Related> = (reach.nodes())
+            .filter(|arrival| arrival.depth > 0)
+            .map(|arrival| {
+                let via = arrival.previous.map(|previous| reach.arrivals[previous].node).filter(|&via| via != id);
+                Related { depth: arrival.depth, via, ..Related::new(arrival.node, arrival.certainty) }
+            })
+            .collect();
+        if self.node(id).has(DefFlags::ABSTRACT) {
+            let mut implementations = self.implementations(id)?.items;
+            implementations.retain(|found| !reach.surest.contains_key(&found.node));
+            items.extend(implementations);
+        }
+        items.sort_by_cached_key(|item| (item.depth, item.certainty, self.node(item.node).is_test_code(), item.node));
+        Ok(Relatives { items, outside: Vec::new() })
+    }
+
+    /// The shortest of the most certain chains from one node to another: each step with its sites, and last the
+    /// goal. A function that is passed as a value counts only if calls alone do not get there.
+    pub fn path(&self, from: NodeId, to: NodeId, control: &Control) -> Result<Relatives> {
+        let origins = self.whole(from)?;
+        for loosest in [Tie::Encloses, Tie::UsesValue] {
+            let goals = self.whole(to)?.into_iter().map(|node| Reached::start(node, Certainty::Must, 0));
+            let reach = self.reach(goals, control, |_, edge| (edge.tie <= loosest).then_some(1))?;
+            let arrivals = origins.iter().filter_map(|origin| Some(reach.arrivals[*reach.surest.get(origin)?]));
+            let Some(first) = arrivals.min_by_key(|arrival| (arrival.certainty, arrival.depth)) else { continue };
+            let mut items = Vec::new();
+            let mut so_far = Certainty::Must;
+            for (arrival, depth) in reach.trail(first).zip(0..) {
+                let mut item = Related { depth, ..Related::new(arrival.node, so_far) };
+                if let Some(next) = arrival.previous.map(|next| reach.arrivals[next].node) {
+                    item.uses = self.uses(next)?;
+                    item.uses.retain(|found| self.site(found.site).owner() == arrival.node);
+                    let edges = self.dependents(next)?;
+                    let taken = edges.iter().filter(|edge| edge.node == arrival.node && edge.tie <= loosest);
+                    so_far = so_far.max(taken.map(|edge| edge.certainty).min().unwrap_or(so_far));
+                }
+                items.push(item);
+            }
+            return Ok(Relatives { items, outside: Vec::new() });
+        }
+        Ok(Relatives::default())
+    }
+
+    /// A node with all that is part of it: what is written inside, and a type's methods elsewhere.
+    pub(crate) fn whole(&self, id: NodeId) -> Result<Vec<NodeId>> {
+        let mut nodes = vec![id];
+        for member in self.members(id)? {
+            nodes.extend(self.subtree(member)?);
+        }
+        Ok(nodes)
+    }
+
+    /// Follows dependents from the cheapest arrival on. `price` gives an edge's cost, or none to leave it.
+    pub(crate) fn reach(
+        &self,
+        starts: impl IntoIterator<Item = Reached>,
+        control: &Control,
+        price: impl Fn(&Reached, &Edge) -> Option<u32>,
+    ) -> Result<Reach> {
+        let mut reach = Reach { arrivals: Vec::new(), surest: FxHashMap::default() };
+        let mut queue: BinaryHeap<_> = starts.into_iter().map(Reverse).collect();
+        // The least cost queued for each node at each certainty or better, to keep hopeless arrivals out.
+        let mut queued = FxHashMap::<NodeId, [u32; 4]>::default();
+        while let Some(Reverse(arrival)) = queue.pop() {
+            proceed(control)?;
+            if reach.surest.get(&arrival.node).is_some_and(|&best| reach.arrivals[best].certainty <= arrival.certainty)
+            {
+                continue;
+            }
+            let previous = reach.arrivals.len();
+            reach.surest.insert(arrival.node, previous);
+            reach.arrivals.push(arrival);
+            for edge in self.dependents(arrival.node)?.iter() {
+                let Some(cost) = price(&arrival, edge).map(|cost| arrival.cost + cost) else { continue };
+                let certainty = arrival.certainty.max(edge.certainty);
+                let least = &mut queued.entry(edge.node).or_insert([u32::MAX; 4])[certainty as usize..];
+                if cost < least[0] {
+                    least.iter_mut().for_each(|least| *least = cost.min(*least));
+                    let depth = arrival.depth + 1;
+                    queue.push(Reverse(Reached { cost, certainty, depth, node: edge.node, previous: Some(previous) }));
+                }
+            }
+        }
+        Ok(reach)
+    }
+
+    /// Everything that a change can arrive at, the likeliest first.
+    pub(crate) fn reach_all(&self, starts: Vec<Reached>, control: &Control) -> Result<Reach> {
+        self.reach(starts, control, |_, edge| Some(edge.cost))
+    }
+
+    fn dependents(&self, id: NodeId) -> Result<Arc<[Edge]>> {
+        self.dependents.get(&id, || {
+            let mut edges = if id.is_file() { self.loaders(id)? } else { self.users(id)? };
+            edges.extend(self.unwritten_user(self.node(id), edges.is_empty())?);
+            for &child in self.children(id)? {
+                if self.holds_tests(child)? {
+                    edges.push(edge(child, Tie::RunsWithin, Certainty::May));
+                }
+            }
+            let mut edges = sorted(edges);
+            edges.dedup_by_key(|edge| (edge.node, edge.tie, edge.certainty));
+            Ok(edges)
+        })
+    }
+
+    fn users(&self, id: NodeId) -> Result<Vec<Edge>> {
+        let mut edges = Vec::new();
+        for Use { site, certainty } in self.uses(id)? {
+            let site = self.site(site);
+            let tie = match site.link.kind {
+                _ if site.owner() == id => continue,
+                _ if self.runs(site, id) => Tie::Calls,
+                SiteKind::Call | SiteKind::Value => Tie::UsesValue,
+                SiteKind::Type => Tie::UsesType,
+                // Importing a name runs none of its code, and each use of it is a site of its own.
+                SiteKind::Import => continue,
+            };
+            let choices = self.spread(site)?.max(1).ilog2();
+            let doubt = match certainty {
+                Certainty::Must => 0,
+                Certainty::May => 2 + 5 * choices,
+                _ => 8 + 10 * choices,
+            };
+            edges.push(Edge { node: site.owner(), tie, certainty, cost: tie.cost() + doubt });
+        }
+        Ok(edges)
+    }
+
+    /// Whatever needs a file's top-level code to have run.
+    fn loaders(&self, file: NodeId) -> Result<Vec<Edge>> {
+        let users = self.uses_of_file(file)?.into_iter().map(|found| (self.site(found.site).owner(), found.certainty));
+        let mut edges: Vec<Edge> = users.map(|(user, sure)| edge(user, Tie::Loads, sure.max(Certainty::May))).collect();
+        // A runner loads support files by their place, with no import to show it.
+        let node = self.node(file);
+        if edges.is_empty() && node.is_test_code() && !self.holds_tests(file)? {
+            let beside = self.files_under(folder_of(&node.file.path)).into_iter().map(|other| self.node(other));
+            let tests =
+                beside.filter(|other| other.id != file && other.is_test_code() && other.family() == node.family());
+            edges.extend(tests.map(|other| edge(other.id, Tie::Loads, Certainty::Unknown)));
+        }
+        Ok(edges)
+    }
+
+    /// The node through which a definition may run although no site names it.
+    fn unwritten_user(&self, node: Node, is_unused: bool) -> Result<Option<Edge>> {
+        let Some(definition) = node.definition else { return Ok(None) };
+        if node.is_test() || matches!(definition.kind, DefKind::Suite | DefKind::Module) {
+            return Ok(None);
+        }
+        let parent = node.parent().map(|parent| self.node(parent));
+        let in_value = parent
+            .and_then(|parent| parent.definition)
+            .is_some_and(|parent| !parent.kind.is_type() && !matches!(parent.kind, DefKind::Impl | DefKind::Module));
+        if let Some(parent) = parent.filter(|_| in_value || node.has(DefFlags::LOCAL)) {
+            let tie = if node.has(DefFlags::MEMBER) { Tie::Holds } else { Tie::Encloses };
+            return Ok(Some(edge(parent.id, tie, Certainty::May)));
+        }
+        let is_data = matches!(definition.kind, DefKind::Field | DefKind::Variant);
+        let certainty = if is_data || node.has(DefFlags::IMPLICIT) || definition.kind == DefKind::Constructor {
+            Certainty::May
+        } else if self.extends_outside(node.id)?
+            || is_unused && (node.has(DefFlags::MEMBER | DefFlags::DECORATED) || definition.kind == DefKind::Variable)
+        {
+            Certainty::Unknown
+        } else {
+            return Ok(None);
+        };
+        Ok(Some(edge(self.holder(node.id)?.unwrap_or(node.id.file()), Tie::Holds, certainty)))
+    }
+
+    fn holds_tests(&self, id: NodeId) -> Result<bool> {
+        Ok(self.subtree(id)?.into_iter().any(|inner| self.node(inner).is_test()))
+    }
+}
+
+fn edge(node: NodeId, tie: Tie, certainty: Certainty) -> Edge {
+    Edge { node, tie, certainty, cost: tie.cost() }
+}

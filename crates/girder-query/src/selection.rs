@@ -1,0 +1,157 @@
+//! Which tests a change can reach.
+
+use girder_index::{Control, split_words};
+use girder_model::Certainty;
+use rustc_hash::FxHashSet;
+
+use crate::impact::{Reach, Tie};
+use crate::paths::{folder_of, stem_of};
+use crate::{ChangeKind, Error, Graph, NodeId, Reached, Result};
+
+/// Puts the tests that only a widening selects after those that the graph leads to.
+const WIDENED_COST: u32 = 10_000;
+/// Files that people read and programs do not, by extension or by name.
+const PROSE: &[&str] = &["md", "rst", "adoc", "license", "licence", "notice", "authors", "gitignore"];
+
+pub struct Selection {
+    /// The likeliest first.
+    pub tests: Vec<Reached>,
+    /// How many definitions and files the search began from.
+    pub changed: usize,
+    pub widenings: Vec<Widening>,
+    /// The changed files that were taken for prose.
+    pub prose: Vec<String>,
+    reach: Reach,
+}
+
+impl Selection {
+    /// The nodes that lead from a test to the change, without the test.
+    pub fn trail(&self, test: Reached) -> impl Iterator<Item = NodeId> {
+        self.reach.trail(test).skip(1).map(|arrival| arrival.node)
+    }
+}
+
+/// A changed file that the graph cannot follow, so that all of its package counts as changed.
+pub struct Widening {
+    pub path: String,
+    pub cause: WideningCause,
+    /// Empty for the whole project.
+    pub folder: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WideningCause {
+    Manifest,
+    NotSource,
+    NotIndexed,
+    SyntaxError,
+}
+
+#[derive(Default)]
+struct Origins {
+    starts: Vec<Reached>,
+    changed: Vec<NodeId>,
+    removed: usize,
+    opaque: Vec<String>,
+}
+
+impl Graph {
+    /// The tests that can reach any of these nodes.
+    pub fn tests_of(&self, nodes: &[NodeId], control: &Control) -> Result<Selection> {
+        self.select(self.origins(nodes.to_vec())?, control)
+    }
+
+    /// As [`Graph::tests_of`], for names. A file that is not source widens the selection.
+    pub fn tests_of_written(&self, written: &[String], control: &Control) -> Result<Selection> {
+        let (mut nodes, mut opaque) = (Vec::new(), Vec::new());
+        for name in written {
+            match self.find(name, control) {
+                Err(Error::NotIndexed(path)) => opaque.push(path),
+                found => nodes.push(found?),
+            }
+        }
+        self.select(Origins { opaque, ..self.origins(nodes)? }, control)
+    }
+
+    /// The tests that can reach what differs from a git revision.
+    pub fn tests_of_diff(&self, since: Option<&str>, control: &Control) -> Result<Selection> {
+        let review = self.review(since, control)?;
+        let mut origins = Origins { opaque: review.other_files, ..Origins::default() };
+        origins.opaque.extend(review.broken_files);
+        for change in &review.changes {
+            match change.node {
+                // Importers of a new file have changed themselves, and its tests are listed as added.
+                Some(node) if node.is_file() && change.kind == ChangeKind::Added => {
+                    origins.starts.push(Reached::start(node, Certainty::May, Tie::Loads.cost()));
+                }
+                Some(node) => origins.starts.push(Reached::start(node, Certainty::Must, 0)),
+                None => origins.removed += 1,
+            }
+            origins.changed.extend(change.node);
+            if let Some(holder) = change.former.as_ref().and_then(|former| former.holder) {
+                origins.starts.push(Reached::start(holder, Certainty::Unknown, Tie::Loads.cost()));
+            }
+        }
+        for found in self.former_uses(&review.changes, control)?.into_iter().flatten() {
+            origins.starts.push(Reached::start(self.site(found.site).owner(), Certainty::Unknown, Tie::Calls.cost()));
+        }
+        self.select(origins, control)
+    }
+
+    fn origins(&self, changed: Vec<NodeId>) -> Result<Origins> {
+        let mut starts = Vec::new();
+        for &node in &changed {
+            starts.extend(self.whole(node)?.into_iter().map(|part| Reached::start(part, Certainty::Must, 0)));
+        }
+        Ok(Origins { starts, changed, ..Origins::default() })
+    }
+
+    fn select(&self, origins: Origins, control: &Control) -> Result<Selection> {
+        let Origins { mut starts, changed, removed, opaque } = origins;
+        let (prose, opaque): (Vec<_>, Vec<_>) = opaque.into_iter().partition(|path| self.is_prose(path));
+        let widenings: Vec<Widening> = opaque.into_iter().map(|path| self.widening(path)).collect();
+        for folder in widenings.iter().map(|widening| &widening.folder).collect::<FxHashSet<_>>() {
+            let files = self.files_under(folder).into_iter();
+            starts.extend(files.map(|file| Reached::start(file, Certainty::Unknown, WIDENED_COST)));
+        }
+        let reach = self.reach_all(starts, control)?;
+        let mut tests: Vec<Reached> = reach.nodes().filter(|arrival| self.node(arrival.node).is_test()).collect();
+        let topic: FxHashSet<String> = changed.iter().flat_map(|&node| self.topic(node)).collect();
+        // A test that is named after the changed code is likelier to run it than its distance says.
+        tests.sort_by_cached_key(|test| {
+            let shared = self.topic(test.node).intersection(&topic).count().min(3) as u32;
+            (test.cost * (6 - shared), test.certainty, test.node)
+        });
+        Ok(Selection { tests, changed: changed.len() + removed, widenings, prose, reach })
+    }
+
+    /// The words of a node's qualified name and of its file's name.
+    fn topic(&self, id: NodeId) -> FxHashSet<String> {
+        let node = self.node(id);
+        let qualified = node.definition.map_or("", |definition| &definition.qualified);
+        [qualified, stem_of(&node.file.path)].into_iter().flat_map(split_words).filter(|word| word.len() > 2).collect()
+    }
+
+    /// Prose among tests may be their data.
+    fn is_prose(&self, path: &str) -> bool {
+        let ending = path.rsplit(['/', '.']).next().unwrap_or(path).to_lowercase();
+        let among_tests = path.split('/').any(|part| matches!(part, "test" | "tests" | "testdata" | "fixtures"));
+        PROSE.contains(&ending.as_str()) && !among_tests
+    }
+
+    fn widening(&self, path: String) -> Widening {
+        let cause = match girder_lang::language_of(&path) {
+            _ if girder_lang::is_manifest(&path) => WideningCause::Manifest,
+            None => WideningCause::NotSource,
+            Some(_) if self.file_at(&path).is_some() => WideningCause::SyntaxError,
+            Some(_) => WideningCause::NotIndexed,
+        };
+        let manifests = self.snapshot().manifests();
+        let mut folder = folder_of(&path);
+        let is_package = |folder: &str| manifests.iter().any(|manifest| folder_of(manifest.path) == folder);
+        while !folder.is_empty() && (!is_package(folder) || self.files_under(folder).is_empty()) {
+            folder = folder_of(folder);
+        }
+        Widening { folder: folder.to_owned(), path, cause }
+    }
+}

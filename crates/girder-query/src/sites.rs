@@ -1,0 +1,242 @@
+//! From a site to everything that it may mean, and back.
+
+use std::sync::{Arc, OnceLock};
+
+use girder_index::Posting;
+use girder_model::{Answer, Certainty, DefFlags, DefKind, Guess, Link, Links, SiteKind, Target};
+use rustc_hash::FxHashMap;
+
+use crate::graph::sorted;
+use crate::memo::once;
+use crate::{Graph, Node, NodeId, Result};
+
+/// Ordered by path, then by position.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct SiteId {
+    file: u32,
+    position: u32,
+}
+
+impl SiteId {
+    pub fn file(self) -> NodeId {
+        NodeId { file: self.file, def: None }
+    }
+}
+
+/// One place where a name is used.
+#[derive(Clone, Copy)]
+pub struct Site<'g> {
+    pub id: SiteId,
+    pub link: &'g Link,
+    pub answer: &'g Answer,
+}
+
+impl Site<'_> {
+    /// The innermost definition around the site, or its file.
+    pub fn owner(&self) -> NodeId {
+        self.id.file().sibling(self.link.owner)
+    }
+}
+
+/// A site that may mean some definition.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Use {
+    pub site: SiteId,
+    pub certainty: Certainty,
+}
+
+/// An answer with its dispatches and its guess worked out.
+struct Expansion {
+    certainty: Certainty,
+    /// Sorted.
+    targets: Vec<NodeId>,
+    /// Every definition with the answer's name, if it guesses. Which of them fit depends on the site.
+    namesakes: Option<Arc<[NodeId]>>,
+}
+
+#[derive(Default)]
+pub(crate) struct FileSites {
+    /// By answer.
+    expansions: OnceLock<Vec<OnceLock<Expansion>>>,
+    reverse: OnceLock<Reverse>,
+}
+
+#[derive(Default)]
+struct Reverse {
+    by_target: FxHashMap<Target, Vec<SiteId>>,
+    /// The sites that guess or dispatch, by name.
+    open: FxHashMap<String, Vec<SiteId>>,
+}
+
+impl Graph {
+    pub fn site(&self, id: SiteId) -> Site<'_> {
+        let links = self.links(id.file()).expect("a site's id comes from links that have been read");
+        let link = &links.sites[id.position as usize];
+        Site { id, link, answer: &links.answers[link.answer as usize] }
+    }
+
+    /// The sites written inside a node, nested definitions included, in source order.
+    pub fn sites(&self, id: NodeId) -> Result<impl Iterator<Item = Site<'_>>> {
+        let links = self.links(id)?;
+        let span = self.node(id).definition.map(|definition| definition.span);
+        let inside = move |(link, _): &(&Link, u32)| span.is_none_or(|span| span.contains(link.offset));
+        Ok(links.sites.iter().zip(0..).filter(inside).map(move |(link, position)| Site {
+            id: SiteId { file: id.file, position },
+            link,
+            answer: &links.answers[link.answer as usize],
+        }))
+    }
+
+    /// Everything that a site may mean, in order, and how sure that is.
+    pub fn meaning(&self, site: Site) -> Result<(Certainty, Vec<NodeId>)> {
+        let expansion = self.expansion(site)?;
+        let mut targets = expansion.targets.clone();
+        if let Some(namesakes) = &expansion.namesakes {
+            targets.extend(namesakes.iter().filter(|&&id| self.fits(site, self.node(id))));
+            targets = sorted(targets);
+        }
+        Ok((expansion.certainty, targets))
+    }
+
+    /// An upper bound on how many things a site may mean, without listing them.
+    pub fn spread(&self, site: Site) -> Result<usize> {
+        let expansion = self.expansion(site)?;
+        Ok(expansion.targets.len() + expansion.namesakes.as_ref().map_or(0, |namesakes| namesakes.len()))
+    }
+
+    /// Every site that may mean a node. A function answers for its overload signatures too.
+    pub fn uses(&self, id: NodeId) -> Result<Vec<Use>> {
+        let mut uses = Vec::new();
+        for node in self.overloads(id)?.into_iter().map(|twin| self.node(twin)) {
+            let target = node.target();
+            let mut sites = Vec::new();
+            for file in
+                self.files_with(if id.is_file() { Posting::UserOfFile(target.file) } else { Posting::UserOf(target) })?
+            {
+                sites.extend(self.reverse(file)?.by_target.get(&target).into_iter().flatten());
+            }
+            if !id.is_file() {
+                sites.extend(self.open_sites(node.name())?.iter());
+            }
+            for site in sites.into_iter().map(|site| self.site(site)) {
+                let expansion = self.expansion(site)?;
+                let guessed = || site.answer.name == node.name() && self.fits(site, node);
+                if expansion.targets.binary_search(&node.id).is_ok() || guessed() {
+                    uses.push(Use { site: site.id, certainty: expansion.certainty });
+                }
+            }
+        }
+        Ok(sorted(uses))
+    }
+
+    /// The sites in other files that are known to lead to a file or to anything in it.
+    pub(crate) fn uses_of_file(&self, file: NodeId) -> Result<Vec<Use>> {
+        let wanted = self.file(file).id;
+        let mut uses = Vec::new();
+        for user in self.files_with(Posting::UserOfFile(wanted))?.into_iter().filter(|&user| user != file) {
+            let leading = self.sites(user)?.filter(|site| site.answer.targets.iter().any(|to| to.file == wanted));
+            uses.extend(leading.map(|site| Use { site: site.id, certainty: site.answer.certainty }));
+        }
+        Ok(uses)
+    }
+
+    /// A function's overload signatures and its body; any other node alone.
+    pub(crate) fn overloads(&self, id: NodeId) -> Result<Vec<NodeId>> {
+        let Some(definition) = self.node(id).definition else { return Ok(vec![id]) };
+        let shared = without_twin_number(&definition.qualified);
+        if shared == definition.qualified {
+            return Ok(vec![id]);
+        }
+        let twins: Vec<Node> = self
+            .definitions(id)?
+            .filter(|twin| twin.definition.is_some_and(|twin| without_twin_number(&twin.qualified) == shared))
+            .collect();
+        let is_signature = definition.flags.contains(DefFlags::OVERLOAD);
+        let same = |twin: &&Node| twin.id == id || is_signature || twin.has(DefFlags::OVERLOAD);
+        Ok(twins.iter().filter(same).map(|twin| twin.id).collect())
+    }
+
+    fn links(&self, id: NodeId) -> Result<&Links> {
+        // Owners become nodes, which rely on the outline having been read.
+        self.outline(id)?;
+        Ok(self.snapshot().links(self.file(id).id)?)
+    }
+
+    fn expansion(&self, site: Site) -> Result<&Expansion> {
+        let slots = once(&self.caches[site.id.file as usize].sites.expansions, || {
+            Ok(self.links(site.id.file())?.answers.iter().map(|_| OnceLock::new()).collect())
+        })?;
+        once(&slots[site.link.answer as usize], || {
+            let answer = site.answer;
+            let mut targets = sorted(self.nodes_of(answer.targets.iter().copied())?);
+            let written = targets.len();
+            let family = self.node(site.id.file()).family();
+            for dispatch in &answer.dispatches {
+                targets.extend(self.dispatch(dispatch)?.iter().filter(|id| self.node(id.file()).family() == family));
+            }
+            let targets = sorted(targets);
+            let certainty = match answer.certainty {
+                Certainty::Must | Certainty::External if targets.len() > written => Certainty::May,
+                certainty => certainty,
+            };
+            let namesakes = answer.guess.map(|_| self.named(&answer.name)).transpose()?;
+            Ok(Expansion { certainty, targets, namesakes })
+        })
+    }
+
+    /// Whether a site's guess admits a definition of its name.
+    fn fits(&self, site: Site, candidate: Node) -> bool {
+        let (Some(guess), Some(definition)) = (site.answer.guess, candidate.definition) else { return false };
+        let is_member = candidate.has(DefFlags::MEMBER);
+        let is_free = !is_member && !candidate.has(DefFlags::LOCAL);
+        let admits_call = match (definition.arity, site.link.arguments) {
+            (Some(arity), Some(count)) => (arity.min..=arity.max).contains(&count),
+            _ => true,
+        };
+        let in_reach = match guess {
+            Guess::Members => is_member && admits_call,
+            Guess::Free => is_free,
+            // Through a path the receiver is an argument too, so arity rules nothing out.
+            Guess::Any => is_member || is_free,
+        };
+        let usable = match (site.link.kind, definition.kind) {
+            (_, DefKind::Impl | DefKind::Test | DefKind::Suite) | (SiteKind::Call, DefKind::Module) => false,
+            (SiteKind::Type, kind) => !kind.is_function(),
+            _ => true,
+        };
+        in_reach && usable && candidate.family() == self.node(site.id.file()).family()
+    }
+
+    fn open_sites(&self, name: &str) -> Result<Arc<[SiteId]>> {
+        self.open_sites.get(name, || {
+            let mut sites = Vec::new();
+            for file in self.files_with(Posting::OpenSite(name))? {
+                sites.extend(self.reverse(file)?.open.get(name).into_iter().flatten());
+            }
+            Ok(sites)
+        })
+    }
+
+    fn reverse(&self, file: NodeId) -> Result<&Reverse> {
+        once(&self.caches[file.file as usize].sites.reverse, || {
+            let mut reverse = Reverse::default();
+            for Site { id, answer, .. } in self.sites(file)? {
+                for &target in &answer.targets {
+                    reverse.by_target.entry(target).or_default().push(id);
+                }
+                if answer.guess.is_some() || !answer.dispatches.is_empty() {
+                    reverse.open.entry(answer.name.clone()).or_default().push(id);
+                }
+            }
+            Ok(reverse)
+        })
+    }
+}
+
+/// `parse` for `parse~2`.
+pub(crate) fn without_twin_number(name: &str) -> &str {
+    match name.rsplit_once('~') {
+        Some((shared, number)) if number.parse::<u32>().is_ok() => shared,
+        _ => name,
+    }
+}

@@ -1,0 +1,87 @@
+//! Definitions that nothing in the project uses.
+
+use girder_index::Control;
+use girder_model::{DefFlags, DefKind, SiteKind};
+use rustc_hash::FxHashSet;
+
+use crate::{Error, Graph, Node, NodeId, Result};
+
+/// Why a definition may be needed although no site can mean it. Ordered from the slightest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Doubt {
+    Exported,
+    Imported,
+    Decorated,
+    /// It may override a method that outside code calls.
+    OutsideBase,
+    Overrides,
+    /// The language or its runtime calls it.
+    Implicit,
+}
+
+impl Graph {
+    /// The definitions that no site outside themselves can mean, not even an `unknown` one; those with no doubt
+    /// first. `scope` is a node, a folder or a glob. Without one, test code is left out.
+    pub fn unused(&self, scope: Option<&str>, control: &Control) -> Result<Vec<(NodeId, Option<Doubt>)>> {
+        let within: Option<FxHashSet<NodeId>> = match scope.map(|scope| (scope, self.find(scope, control))) {
+            None => None,
+            Some((_, Ok(id))) => Some(self.whole(id)?.into_iter().collect()),
+            Some((scope, Err(missing @ Error::NotFound { .. }))) => {
+                let files = self.files_matching(scope).map_err(|_| missing)?;
+                let nodes: Result<Vec<_>> = files.into_iter().map(|file| self.subtree(file)).collect();
+                Some(nodes?.into_iter().flatten().collect())
+            }
+            Some((_, Err(error))) => return Err(error),
+        };
+        let mut found = self.gather(control, |file| {
+            let mut found = Vec::new();
+            for node in self.definitions(file)? {
+                let wanted = within.as_ref().map_or_else(|| !node.is_test_code(), |within| within.contains(&node.id));
+                if wanted && could_go(node) && !self.is_used(node)? {
+                    found.push((node.id, self.doubt(node.id)?));
+                }
+            }
+            Ok(found)
+        })?;
+        found.sort_by_key(|&(id, doubt)| (doubt, id));
+        Ok(found)
+    }
+
+    /// The strongest reason to think that a definition is used in a way that the graph does not show.
+    pub fn doubt(&self, id: NodeId) -> Result<Option<Doubt>> {
+        let node = self.node(id);
+        let is_method = node.definition.is_some_and(|definition| definition.kind.is_function());
+        Ok(if node.has(DefFlags::IMPLICIT) || node.is_test() {
+            Some(Doubt::Implicit)
+        } else if is_method && !self.supertypes(id)?.items.is_empty() {
+            Some(Doubt::Overrides)
+        } else if self.extends_outside(id)? {
+            Some(Doubt::OutsideBase)
+        } else if node.has(DefFlags::DECORATED) {
+            Some(Doubt::Decorated)
+        } else if !self.importers(id)?.items.is_empty() {
+            Some(Doubt::Imported)
+        } else {
+            node.has(DefFlags::EXPORTED).then_some(Doubt::Exported)
+        })
+    }
+
+    fn is_used(&self, node: Node) -> Result<bool> {
+        Ok(self.uses(node.id)?.into_iter().map(|found| self.site(found.site)).any(|site| {
+            let inside = site.id.file() == node.id.file()
+                && node.definition.is_some_and(|definition| definition.span.contains(site.link.offset));
+            !inside && site.link.kind != SiteKind::Import
+        }))
+    }
+}
+
+/// Fields and variants are left out: serialisers and patterns use them with no site to show it.
+fn could_go(node: Node) -> bool {
+    let removable = |kind: DefKind| {
+        kind != DefKind::Constructor
+            && (kind.is_function() || kind.is_type() || matches!(kind, DefKind::Constant | DefKind::Variable))
+    };
+    node.definition.is_some_and(|definition| removable(definition.kind))
+        && !node.has(DefFlags::IMPLICIT | DefFlags::OVERLOAD)
+        && !node.is_test()
+}

@@ -1,0 +1,120 @@
+//! What a tool takes, and checking what it was given.
+
+use serde_json::{Map, Value, json};
+
+use crate::{Tool, ToolError};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Argument {
+    pub name: &'static str,
+    pub kind: ArgumentKind,
+    pub description: &'static str,
+    pub required: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ArgumentKind {
+    Text,
+    /// A single text is taken as a list of one.
+    Texts,
+    /// Never negative.
+    Integer,
+    Flag,
+    Choice(&'static [&'static str]),
+}
+
+impl ArgumentKind {
+    pub(crate) fn schema(self) -> Value {
+        match self {
+            Self::Text => json!({"type": "string"}),
+            Self::Texts => json!({"type": "array", "items": {"type": "string"}}),
+            Self::Integer => json!({"type": "integer"}),
+            Self::Flag => json!({"type": "boolean"}),
+            Self::Choice(choices) => json!({"type": "string", "enum": choices}),
+        }
+    }
+
+    fn admits(self, value: &Value) -> bool {
+        let is_text = |value: &Value| value.as_str().is_some_and(|text| !text.is_empty());
+        match self {
+            Self::Text => is_text(value),
+            Self::Texts => value.as_array().map_or_else(|| is_text(value), |values| values.iter().all(is_text)),
+            Self::Integer => value.is_u64(),
+            Self::Flag => value.is_boolean(),
+            Self::Choice(choices) => value.as_str().is_some_and(|text| choices.contains(&text)),
+        }
+    }
+
+    fn wanted(self) -> String {
+        match self {
+            Self::Text => "a string that is not empty".to_owned(),
+            Self::Texts => "a list of strings that are not empty".to_owned(),
+            Self::Integer => "a whole number, 0 or more".to_owned(),
+            Self::Flag => "true or false".to_owned(),
+            Self::Choice(choices) => format!("one of: {}", choices.join(", ")),
+        }
+    }
+}
+
+/// A call's arguments, each known to be of its kind.
+pub(crate) struct Arguments(Map<String, Value>);
+
+impl Arguments {
+    pub(crate) fn check(tool: &Tool, params: &Value) -> Result<Self, ToolError> {
+        let mut given = match params {
+            Value::Null => Map::new(),
+            Value::Object(given) => given.clone(),
+            _ => return Err(ToolError::invalid(format!("the arguments of {} must be a JSON object", tool.name))),
+        };
+        for (name, value) in &mut given {
+            let Some(argument) = tool.arguments.iter().find(|argument| argument.name == name) else {
+                let names: Vec<&str> = tool.arguments.iter().map(|argument| argument.name).collect();
+                return Err(ToolError::invalid(format!(
+                    "{} has no `{name}`; it takes: {}",
+                    tool.name,
+                    names.join(", ")
+                )));
+            };
+            // Models that fill in every field send an empty string for the ones that they do not need.
+            if *value == "" && !argument.required {
+                *value = Value::Null;
+            }
+            if !value.is_null() && !argument.kind.admits(value) {
+                return Err(ToolError::invalid(format!("`{name}` must be {}; got {value}", argument.kind.wanted())));
+            }
+        }
+        given.retain(|_, value| !value.is_null());
+        match tool.arguments.iter().find(|argument| argument.required && !given.contains_key(argument.name)) {
+            Some(missing) => Err(ToolError::invalid(format!("{} needs `{}`", tool.name, missing.name))),
+            None => Ok(Self(given)),
+        }
+    }
+
+    pub(crate) fn text(&self, name: &str) -> Option<&str> {
+        self.0.get(name)?.as_str()
+    }
+
+    pub(crate) fn texts(&self, name: &str) -> Vec<String> {
+        let values = match self.0.get(name) {
+            Some(Value::Array(values)) => values.as_slice(),
+            value => value.map(std::slice::from_ref).unwrap_or_default(),
+        };
+        values.iter().filter_map(Value::as_str).map(str::to_owned).collect()
+    }
+
+    pub(crate) fn integer(&self, name: &str) -> Option<u32> {
+        self.0.get(name)?.as_u64().map(|number| number.try_into().unwrap_or(u32::MAX))
+    }
+
+    /// An integer for which 0 means no bound.
+    pub(crate) fn bound(&self, name: &str, default: u32) -> u32 {
+        match self.integer(name).unwrap_or(default) {
+            0 => u32::MAX,
+            bound => bound,
+        }
+    }
+
+    pub(crate) fn flag(&self, name: &str) -> bool {
+        self.0.get(name).is_some_and(|value| *value == true)
+    }
+}

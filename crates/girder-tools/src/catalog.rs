@@ -1,0 +1,163 @@
+//! The list of tools. An agent pays for every word of it in every conversation.
+
+use serde_json::{Map, Value, json};
+use strum::VariantNames;
+
+use crate::ArgumentKind::{Choice, Flag, Integer, Text, Texts};
+use crate::call::Call;
+use crate::error::Outcome;
+use crate::question::Relation;
+use crate::{Argument, ArgumentKind, Reply, tools};
+
+/// For the MCP server. Some clients keep only the first 250 characters.
+pub const INSTRUCTIONS: &str = "Use Girder instead of grep and file reads to find or read a definition, list its \
+    callers, see what a change breaks or pick the tests to run, in Rust, Python, TypeScript, JavaScript and Go. It \
+    resolves names by scope and type and is never stale. Name a node as `name`, `Type.method`, `FILE::name`, \
+    `FILE:LINE` or `FILE`. Certainty: must = proved; may = through dispatch; unknown = fits by name only. Lists take \
+    limit (0 = all) and offset.";
+
+pub struct Tool {
+    pub name: &'static str,
+    /// Its name on the command line.
+    pub command: &'static str,
+    pub description: &'static str,
+    /// The first is the positional one.
+    pub arguments: &'static [Argument],
+    pub read_only: bool,
+    pub(crate) run: fn(&Call) -> Outcome<Reply>,
+}
+
+impl Tool {
+    pub fn input_schema(&self) -> Map<String, Value> {
+        let property = |argument: &Argument| {
+            let mut schema = argument.kind.schema();
+            if ![LIMIT.name, OFFSET.name].contains(&argument.name) {
+                schema["description"] = argument.description.into();
+            }
+            (argument.name.to_owned(), schema)
+        };
+        let mut schema = Map::new();
+        schema.insert("type".into(), "object".into());
+        schema.insert("properties".into(), Value::Object(self.arguments.iter().map(property).collect()));
+        let required: Vec<&str> = self.arguments.iter().filter(|it| it.required).map(|it| it.name).collect();
+        if !required.is_empty() {
+            schema.insert("required".into(), json!(required));
+        }
+        schema
+    }
+}
+
+pub fn catalog() -> &'static [Tool] {
+    CATALOG
+}
+
+const fn optional(name: &'static str, kind: ArgumentKind, description: &'static str) -> Argument {
+    Argument { name, kind, description, required: false }
+}
+
+const fn required(name: &'static str, description: &'static str) -> Argument {
+    Argument { name, kind: Text, description, required: true }
+}
+
+const NODES: Argument = optional("nodes", Texts, "name, Type.method, FILE:LINE or FILE");
+const INTENT: Argument = optional("intent", Text, "What the code does, if you lack its name");
+const SINCE: Argument = optional("since", Text, "Git ref; default HEAD");
+const LIMIT: Argument = optional("limit", Integer, "How many to list; 0 for all");
+const OFFSET: Argument = optional("offset", Integer, "How many to skip");
+
+static CATALOG: &[Tool] = &[
+    Tool {
+        name: "get_source",
+        command: "source",
+        description: "Read definitions by name, with docs and line numbers. A file or large class gives its outline.",
+        arguments: &[
+            NODES,
+            INTENT,
+            optional("include_tests", Flag, "Add the nearest tests"),
+            optional("from_line", Integer, "Full text from this line on"),
+            LIMIT,
+            OFFSET,
+        ],
+        read_only: true,
+        run: tools::source::run,
+    },
+    Tool {
+        name: "find_definition",
+        command: "def",
+        description: "Where a name is defined, with its signature.",
+        arguments: &[
+            required("name", "name or Type.method"),
+            optional("kind", Choice(tools::definition::KINDS), "Default all"),
+            LIMIT,
+            OFFSET,
+        ],
+        read_only: true,
+        run: tools::definition::run,
+    },
+    Tool {
+        name: "search_code",
+        command: "search",
+        description: "Find definitions by words in their names, docs and bodies, or source lines by text or regex.",
+        arguments: &[
+            required("query", "Words, text or a regex"),
+            optional("mode", Choice(&["symbols", "text", "regex"]), "Default symbols"),
+            optional("path", Text, "Folder, file or glob"),
+            optional("language", Text, "Such as python"),
+            optional("exclude_tests", Flag, "Leave out test code"),
+            LIMIT,
+            OFFSET,
+        ],
+        read_only: true,
+        run: tools::search::run,
+    },
+    Tool {
+        name: "ask_codebase",
+        command: "ask",
+        description: "Callers, references, impact and other relations, resolved by type, with the lines that show \
+            them. Give a question, or relation and node.",
+        arguments: &[
+            optional("question", Text, "Such as: who calls Cart.total?"),
+            optional("relation", Choice(Relation::VARIANTS), "What to list"),
+            optional("node", Text, NODES.description),
+            optional("to", Text, "Where a path ends"),
+            optional("depth", Integer, "Steps to follow; 0 for all"),
+            LIMIT,
+            OFFSET,
+        ],
+        read_only: true,
+        run: tools::ask::run,
+    },
+    Tool {
+        name: "impacted_tests",
+        command: "tests",
+        description: "Tests that can reach the nodes, or else the git diff, likeliest first, with commands to run them.",
+        arguments: &[NODES, SINCE, LIMIT, OFFSET],
+        read_only: true,
+        run: tools::impacted::run,
+    },
+    Tool {
+        name: "review_changes",
+        command: "review",
+        description: "Definitions added, removed, modified, renamed, moved or with a new signature since a git ref, \
+            uncommitted work included.",
+        arguments: &[SINCE, optional("full", Flag, "Add who uses them"), LIMIT, OFFSET],
+        read_only: true,
+        run: tools::review::run,
+    },
+    Tool {
+        name: "orient",
+        command: "orient",
+        description: "Start here before changing code: its source, callers, callees, tests and impact in one call.",
+        arguments: &[
+            NODES,
+            INTENT,
+            optional("depth", Integer, "Levels of callers and callees"),
+            optional("detail", Choice(&["overview", "context", "full"]), "Default context"),
+            optional("budget", Integer, "Tokens to spend"),
+            LIMIT,
+            OFFSET,
+        ],
+        read_only: true,
+        run: tools::orient::run,
+    },
+];

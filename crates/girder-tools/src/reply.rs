@@ -1,0 +1,102 @@
+//! A tool's answer, which becomes text or JSON on demand.
+
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::ToolError;
+
+/// Clients cut or refuse a longer text. Counted in bytes, which are never fewer than characters.
+pub(crate) const TEXT_LIMIT: usize = 29_500;
+
+/// Serialises as the `result`.
+pub(crate) trait Report: Serialize + Send + Sync + 'static {
+    /// How many rows its list holds.
+    fn rows(&self) -> usize;
+
+    /// The answer with no more than `rows` of them, and the way to get the rest.
+    fn text(&self, rows: usize) -> String;
+}
+
+trait Rendered: Send + Sync {
+    fn fitted_text(&self) -> String;
+    fn json(&self) -> Value;
+}
+
+impl<R: Report> Rendered for R {
+    fn fitted_text(&self) -> String {
+        let mut rows = self.rows();
+        let mut text = self.text(rows);
+        while text.len() > TEXT_LIMIT && rows > 1 {
+            rows = (rows * TEXT_LIMIT / text.len()).clamp(1, rows - 1);
+            text = self.text(rows);
+        }
+        if text.len() > TEXT_LIMIT {
+            text.truncate(text.floor_char_boundary(TEXT_LIMIT));
+            text += "\n(cut here; ask for less at once, or for JSON with `girder tool NAME --json`)";
+        }
+        text.truncate(text.trim_end().len());
+        text
+    }
+
+    fn json(&self) -> Value {
+        json!(self)
+    }
+}
+
+pub struct Reply(Box<dyn Rendered>);
+
+impl Reply {
+    pub(crate) fn new(report: impl Report) -> Self {
+        Self(Box::new(report))
+    }
+
+    /// Compact, under 30,000 characters, with no final newline.
+    pub fn text(&self) -> String {
+        self.0.fitted_text()
+    }
+
+    /// The `result` of an [`envelope`].
+    pub fn json(&self) -> Value {
+        self.0.json()
+    }
+}
+
+impl std::fmt::Debug for Reply {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str(&self.text())
+    }
+}
+
+/// A call's outcome as `--json` prints it.
+pub fn envelope(tool: &str, outcome: &Result<Reply, ToolError>) -> Value {
+    let mut envelope = json!({"schema_version": 1, "ok": outcome.is_ok(), "tool": tool});
+    match outcome {
+        Ok(reply) => envelope["result"] = reply.json(),
+        Err(error) => envelope["error"] = json!({"code": error.code.to_string(), "message": error.message}),
+    }
+    envelope
+}
+
+/// Where the rows of an answer lie in the whole list.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub(crate) struct Page {
+    pub total: usize,
+    pub offset: usize,
+}
+
+impl Page {
+    /// Says how to get the rows after the `shown` ones. Empty if the whole list is shown.
+    pub(crate) fn footer(self, shown: usize) -> String {
+        let Self { total, offset } = self;
+        let next = offset + shown;
+        if shown == total {
+            String::new()
+        } else if shown == 0 {
+            format!("none at offset {offset}; there are {total}\n")
+        } else if next < total {
+            format!("{}-{next} of {total} shown; next: offset {next}\n", offset + 1)
+        } else {
+            format!("{}-{next} of {total} shown\n", offset + 1)
+        }
+    }
+}

@@ -1,0 +1,180 @@
+//! `ask_codebase`.
+
+use girder_model::{Certainty, SiteKind};
+use girder_query::{Doubt, NodeId, Related, Relatives};
+use serde::Serialize;
+use strum::VariantNames;
+
+use crate::call::Call;
+use crate::error::Outcome;
+use crate::question::{Question, Relation};
+use crate::reply::{Page, Report};
+use crate::views::{Layout, Listing, Place, count, lines, put, some};
+use crate::{Reply, ToolError};
+
+/// How far `impact` looks unless it is told. Much further, and it is most of a project.
+pub(super) const IMPACT_DEPTH: u32 = 3;
+const LIMIT: u32 = 40;
+
+#[derive(Serialize)]
+struct Answer {
+    relation: String,
+    subject: Option<Place>,
+    items: Listing,
+    #[serde(flatten)]
+    page: Page,
+    /// The names in this relation that have no definition in the project.
+    outside: Vec<String>,
+    notes: Vec<String>,
+    #[serde(skip)]
+    summary: String,
+}
+
+pub(crate) fn run(call: &Call) -> Outcome<Reply> {
+    let Question { relation, node, to } = question(call)?;
+    if relation == Relation::Unused {
+        return unused(call, node.as_deref());
+    }
+    let needs = |argument| ToolError::invalid(format!("`{relation}` needs `{argument}`: a name, FILE:LINE or a file"));
+    let id = call.find(&node.ok_or_else(|| needs("node"))?)?;
+    let (graph, control) = (call.graph, call.control);
+    let depth = call.arguments.bound("depth", if relation == Relation::Impact { IMPACT_DEPTH } else { 1 });
+    let mut title = relation.to_string();
+    let mut notes = Vec::new();
+    let (relatives, layout) = match relation {
+        Relation::Callers => {
+            let callers = graph.callers(id, depth, control)?;
+            notes = other_uses(call, id, &callers)?;
+            (callers, Layout::Incoming)
+        }
+        Relation::Callees => (graph.callees(id, depth, control)?, Layout::Outgoing),
+        Relation::References => (graph.references(id)?, Layout::Incoming),
+        Relation::Impact => {
+            if depth < u32::MAX {
+                title += &format!(" within {}", count(depth as usize, "step"));
+            }
+            (graph.impact(id, depth, control)?, Layout::Incoming)
+        }
+        Relation::Path => {
+            let goal = call.find(&to.ok_or_else(|| needs("to"))?)?;
+            title += &format!(" to {}", graph.node(goal));
+            let path = graph.path(id, goal, control)?;
+            if path.items.is_empty() && !graph.path(goal, id, control)?.items.is_empty() {
+                notes.push("there is one the other way".to_owned());
+            }
+            (path, Layout::Chain)
+        }
+        Relation::Implementations => (graph.implementations(id)?, Layout::Incoming),
+        Relation::Supertypes => (graph.supertypes(id)?, Layout::Incoming),
+        Relation::Imports => (graph.imports(id)?, Layout::Outgoing),
+        Relation::Importers => (graph.importers(id)?, Layout::Incoming),
+        Relation::Unused => unreachable!("answered above"),
+    };
+    let Relatives { items: all, outside } = relatives;
+    if all.is_empty() {
+        if matches!(relation, Relation::Callers | Relation::References | Relation::Impact) {
+            notes.extend(graph.doubt(id)?.map(|doubt| format!("but {}", wording(doubt))));
+        }
+        if layout != Layout::Outgoing && relation != Relation::Supertypes {
+            notes.extend(call.gaps(graph.node(id).definition.map(|definition| definition.name.as_str())));
+        }
+    }
+    let items = Listing::new(call, &all, call.page(&all, LIMIT), layout)?;
+    let summary = match all.last() {
+        Some(last) if layout == Layout::Chain => {
+            format!("{title}: {}, {}", count(all.len() - 1, "step"), last.certainty)
+        }
+        None if !outside.is_empty() => format!("{title}: none in the project"),
+        _ => format!("{title}: {}", items.tally),
+    };
+    let (relation, subject) = (relation.to_string(), Some(call.place(id)));
+    Ok(Reply::new(Answer { relation, subject, page: items.page, items, outside, notes, summary }))
+}
+
+/// Arguments given by name overrule what the question says.
+fn question(call: &Call) -> Result<Question, ToolError> {
+    let text = |name| call.arguments.text(name).map(str::to_owned);
+    let relation = call.arguments.text("relation").and_then(|relation| relation.parse().ok());
+    let asked = match (call.arguments.text("question").and_then(Question::parse), relation) {
+        (Some(asked), relation) => Question { relation: relation.unwrap_or(asked.relation), ..asked },
+        (None, Some(relation)) => Question { relation, node: text("question"), to: None },
+        (None, None) => {
+            return Err(ToolError::invalid(format!(
+                "ask as in \"who calls X?\", or pass `node` and a `relation`: {}. To find code by what it does, use \
+                 search_code or orient",
+                Relation::VARIANTS.join(", ")
+            )));
+        }
+    };
+    Ok(Question { node: text("node").or(asked.node), to: text("to").or(asked.to), ..asked })
+}
+
+/// A function that is passed around is called from places that no site shows.
+pub(super) fn other_uses(call: &Call, id: NodeId, callers: &Relatives) -> Outcome<Vec<String>> {
+    let graph = call.graph;
+    let Some(definition) = graph.node(id).definition else { return Ok(Vec::new()) };
+    let mut places = Vec::new();
+    for found in graph.uses(id)? {
+        let link = graph.site(found.site).link;
+        let counts = match link.kind {
+            SiteKind::Value => definition.kind != girder_model::DefKind::Property,
+            SiteKind::Type => callers.items.is_empty(),
+            SiteKind::Call | SiteKind::Import => false,
+        };
+        if counts && (found.certainty < Certainty::Unknown || callers.items.is_empty()) {
+            places.push(format!("{}:{}", graph.node(found.site.file()), link.line));
+        }
+    }
+    places.dedup();
+    Ok(Vec::from_iter(
+        (!places.is_empty()).then(|| format!("used without a call (see references): {}", some(places, 3))),
+    ))
+}
+
+fn unused(call: &Call, scope: Option<&str>) -> Outcome<Reply> {
+    let found = call.graph.unused(scope, call.control)?;
+    let related = |&(node, doubt): &(NodeId, Option<Doubt>)| {
+        let certainty = if doubt.is_some() { Certainty::May } else { Certainty::Must };
+        Related { node, certainty, depth: 1, via: None, uses: Vec::new() }
+    };
+    let all: Vec<Related> = found.iter().map(related).collect();
+    let mut items = Listing::new(call, &all, call.page(&all, LIMIT), Layout::Incoming)?;
+    for (item, (_, doubt)) in items.items.iter_mut().zip(call.page(&found, LIMIT).0) {
+        item.doubt = doubt.map(wording);
+    }
+    let mut notes = Vec::new();
+    if !all.is_empty() {
+        notes.push("no site can mean these; uses by strings, templates or generated code would not be seen".to_owned());
+        notes.extend(call.gaps(None));
+    }
+    let (relation, summary) = (Relation::Unused.to_string(), format!("unused: {}", items.tally));
+    Ok(Reply::new(Answer { relation, subject: None, page: items.page, items, outside: Vec::new(), notes, summary }))
+}
+
+pub(super) fn wording(doubt: Doubt) -> &'static str {
+    match doubt {
+        Doubt::Exported => "exported, so other projects may use it",
+        Doubt::Imported => "imported or re-exported",
+        Doubt::Decorated => "a decorator or attribute may register it",
+        Doubt::OutsideBase => "its type has a base outside the project, which may call it",
+        Doubt::Overrides => "it implements or overrides another method",
+        Doubt::Implicit => "the language or a test runner calls it",
+    }
+}
+
+impl Report for Answer {
+    fn rows(&self) -> usize {
+        self.items.items.len()
+    }
+
+    fn text(&self, rows: usize) -> String {
+        let mut text = self.subject.as_ref().map_or_else(String::new, |subject| subject.heading() + "\n");
+        put!(text, "{}", self.summary);
+        text += &self.items.text(rows);
+        text += &self.page.footer(rows);
+        if !self.outside.is_empty() {
+            put!(text, "outside the project or unresolved: {}", some(&self.outside, 40));
+        }
+        text + &lines(&self.notes)
+    }
+}

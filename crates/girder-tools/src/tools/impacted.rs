@@ -1,0 +1,140 @@
+//! `impacted_tests`.
+
+use girder_model::Certainty;
+use girder_query::{Reached, Selection, Widening, WideningCause};
+use serde::Serialize;
+
+use crate::call::Call;
+use crate::error::Outcome;
+use crate::reply::{Page, Report};
+use crate::views::{Place, by_file, count, lines, put, some, tally};
+use crate::{Reply, ToolError};
+
+/// Longer commands than this, in bytes, cost more than they are worth in a text answer.
+const COMMANDS_WIDTH: usize = 1_000;
+
+#[derive(Serialize)]
+struct Tests {
+    tests: Vec<Test>,
+    #[serde(flatten)]
+    page: Page,
+    /// They run every selected test, on whatever page.
+    commands: Vec<String>,
+    notes: Vec<String>,
+    #[serde(skip)]
+    summary: String,
+    /// With how many of the first tests they run, if `commands` is too long to show.
+    #[serde(skip)]
+    short_commands: Option<(usize, Vec<String>)>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Test {
+    #[serde(flatten)]
+    place: Place,
+    name: String,
+    certainty: Certainty,
+    /// The nodes that lead from the test to the change.
+    via: Vec<String>,
+    #[serde(skip)]
+    hint: String,
+}
+
+pub(crate) fn run(call: &Call) -> Outcome<Reply> {
+    let (nodes, since) = (call.arguments.texts("nodes"), call.arguments.text("since"));
+    let selection = match (nodes.is_empty(), since) {
+        (true, _) => call.graph.tests_of_diff(since, call.control)?,
+        (false, None) => call.graph.tests_of_written(&nodes, call.control)?,
+        (false, Some(_)) => return Err(ToolError::invalid("pass either `nodes` or `since`, not both").into()),
+    };
+    let all = &selection.tests;
+    let mut notes: Vec<String> = selection.widenings.iter().take(5).map(reason).collect();
+    if selection.widenings.len() > notes.len() {
+        notes.push(format!("widened by {} more", selection.widenings.len() - notes.len()));
+    }
+    if !selection.prose.is_empty() {
+        notes.push(format!("taken for prose: {}", some(&selection.prose, 3)));
+    }
+    let summary = if selection.changed == 0 && selection.widenings.is_empty() {
+        format!("tests: none; no code differs from {}", since.unwrap_or("HEAD"))
+    } else if all.is_empty() {
+        notes.extend(call.gaps(None));
+        "tests: none is known to reach this; tests that use strings, reflection or a subprocess would not be seen"
+            .into()
+    } else {
+        let tally = tally(all.iter().map(|test| test.certainty));
+        format!("tests: {tally}; likeliest first, and a full run is the authority")
+    };
+    let (shown, page) = call.page(all, 15);
+    let tests = shown.iter().map(|&test| Test::new(call, &selection, test)).collect();
+    let commands = commands(call, all)?;
+    let mut short_commands = None;
+    let mut rows = shown.len().min(50);
+    while rows > 0 && short_commands.as_ref().map_or(&commands, |(_, short)| short).concat().len() > COMMANDS_WIDTH {
+        short_commands = Some((rows, self::commands(call, &shown[..rows])?));
+        rows /= 2;
+    }
+    Ok(Reply::new(Tests { tests, page, commands, notes, summary, short_commands }))
+}
+
+fn reason(widening: &Widening) -> String {
+    let cause = match widening.cause {
+        WideningCause::Manifest => "is a manifest",
+        WideningCause::NotSource => "is not source, and any code may read it",
+        WideningCause::NotIndexed => "is not indexed",
+        WideningCause::SyntaxError => "has a syntax error",
+    };
+    let scope = if widening.folder.is_empty() { "the whole project" } else { &widening.folder };
+    format!("widened to {scope}: {} {cause}", widening.path)
+}
+
+fn commands(call: &Call, tests: &[Reached]) -> Outcome<Vec<String>> {
+    let _ = (call, tests);
+    Ok(Vec::new())
+}
+
+impl Test {
+    pub(super) fn new(call: &Call, selection: &Selection, test: Reached) -> Self {
+        let trail: Vec<_> = selection.trail(test).map(|id| call.graph.node(id)).collect();
+        let short = |position: usize| trail[position].definition.map_or(&trail[position].file.path, |it| &it.qualified);
+        let hint = match trail.len() {
+            0 | 1 => String::new(),
+            2 => format!("  via {}", short(0)),
+            steps => format!("  via {} +{}", short(0), steps - 2),
+        };
+        Self {
+            place: call.place(test.node),
+            name: call.graph.node(test.node).name().to_owned(),
+            certainty: test.certainty,
+            via: trail.iter().map(ToString::to_string).collect(),
+            hint,
+        }
+    }
+
+    pub(super) fn text(tests: &[Self]) -> String {
+        by_file(tests.iter().map(|test| {
+            let doubt =
+                if test.certainty == Certainty::Must { String::new() } else { format!("  ({})", test.certainty) };
+            (&*test.place.file, format!("{} {}{}{doubt}", test.place.line, test.place.label(), test.hint))
+        }))
+    }
+}
+
+impl Report for Tests {
+    fn rows(&self) -> usize {
+        self.tests.len()
+    }
+
+    fn text(&self, rows: usize) -> String {
+        let mut text = [format!("{}\n", self.summary), lines(&self.notes), Test::text(&self.tests[..rows])].concat();
+        text += &self.page.footer(rows);
+        match &self.short_commands {
+            Some((tests, commands)) => {
+                put!(text, "run the first {} (`girder tests --json` has commands for all):", count(*tests, "test"));
+                text + &lines(commands)
+            }
+            None if self.commands.is_empty() || rows == 0 => text,
+            None => text + "run all of them:\n" + &lines(&self.commands),
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! The nodes that a call is about: those that it names, or the best match for its `intent`.
+
+use girder_query::{Filter, Hit, NodeId};
+use serde::Serialize;
+
+use crate::call::Call;
+use crate::error::Outcome;
+use crate::views::{Declared, by_file};
+use crate::{ErrorCode, ToolError};
+
+const CANDIDATES: usize = 5;
+
+/// How a node was chosen for an `intent`.
+#[derive(Serialize)]
+pub(crate) struct Choice {
+    confidence: &'static str,
+    /// The best first, which is the one chosen.
+    candidates: Vec<Declared>,
+}
+
+impl Choice {
+    pub(crate) fn opening(&self) -> String {
+        format!("best match, with {} confidence:\n", self.confidence)
+    }
+
+    pub(crate) fn rivals(&self) -> String {
+        match &self.candidates[1..] {
+            [] => String::new(),
+            rivals => "other candidates:\n".to_owned() + &by_file(rivals.iter().map(|it| (&*it.place.file, it.row()))),
+        }
+    }
+}
+
+pub(crate) fn subjects(call: &Call) -> Outcome<(Vec<NodeId>, Option<Choice>)> {
+    let written = call.arguments.texts("nodes");
+    let intent = match (written.is_empty(), call.arguments.text("intent")) {
+        (true, Some(intent)) => intent,
+        (false, None) => {
+            let nodes: Outcome<indexmap::IndexSet<NodeId>> = written.iter().map(|name| call.find(name)).collect();
+            return Ok((nodes?.into_iter().collect(), None));
+        }
+        _ => return Err(ToolError::invalid("pass either `nodes` (names) or `intent` (a description)").into()),
+    };
+    let hits = call.graph.search(intent, &Filter::default(), call.control)?;
+    let Some(best) = hits.first() else {
+        let message = format!("no definition has any word of `{intent}`; try other words, or search_code in text mode");
+        return Err(ToolError::new(ErrorCode::NotFound, message).into());
+    };
+    let candidates = hits.iter().take(CANDIDATES).map(|hit| Declared::of(call, hit.node)).collect::<Outcome<_>>()?;
+    Ok((vec![best.node], Some(Choice { confidence: confidence(best, &hits[1..]), candidates })))
+}
+
+/// A match is trusted by how far it stands above the next.
+fn confidence(best: &Hit, rivals: &[Hit]) -> &'static str {
+    let rival = rivals.iter().map(|rival| rival.strength).fold(0.0, f64::max);
+    if best.is_exact() {
+        if rivals.first().is_some_and(Hit::is_exact) { "low" } else { "high" }
+    } else if best.has_all_words() && best.strength >= 1.5 * rival {
+        "high"
+    } else if best.strength >= 1.2 * rival && (best.has_all_words() || !rivals.is_empty()) {
+        "medium"
+    } else {
+        "low"
+    }
+}

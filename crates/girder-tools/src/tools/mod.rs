@@ -1,0 +1,10 @@
+//! One module for each tool.
+
+pub(crate) mod ask;
+pub(crate) mod definition;
+pub(crate) mod impacted;
+mod intent;
+pub(crate) mod orient;
+pub(crate) mod review;
+pub(crate) mod search;
+pub(crate) mod source;

@@ -1,0 +1,128 @@
+//! `search_code`.
+
+use std::collections::BTreeSet;
+
+use girder_query::Filter;
+use regex::{Regex, RegexBuilder};
+use serde::Serialize;
+
+use crate::call::Call;
+use crate::error::Outcome;
+use crate::reply::{Page, Report};
+use crate::views::{Declared, by_file, line_at, lines, put, some};
+use crate::{Reply, ToolError};
+
+/// How many matching lines of one definition are quoted; the rest are given by number.
+const QUOTED_LINES: usize = 5;
+
+#[derive(Serialize)]
+struct Hits {
+    hits: Vec<Hit>,
+    #[serde(flatten)]
+    page: Page,
+    notes: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Hit {
+    #[serde(flatten)]
+    declared: Declared,
+    score: f64,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    matches: Vec<Match>,
+}
+
+#[derive(Serialize)]
+struct Match {
+    line: u32,
+    text: String,
+}
+
+pub(crate) fn run(call: &Call) -> Outcome<Reply> {
+    let query = call.arguments.text("query").unwrap_or_default();
+    let filter = filter(call)?;
+    let mode = call.arguments.text("mode").unwrap_or("symbols");
+    let mut hits = Vec::new();
+    let page = if mode == "symbols" {
+        let all = call.graph.search(query, &filter, call.control)?;
+        let (shown, page) = call.page(&all, 10);
+        for hit in shown {
+            let score = (hit.score * 1000.0).round() / 1000.0;
+            hits.push(Hit { declared: Declared::of(call, hit.node)?, score, matches: Vec::new() });
+        }
+        page
+    } else {
+        let all = call.graph.search_text(&pattern(query, mode == "regex")?, &filter, call.control)?;
+        let (shown, page) = call.page(&all, 30);
+        for hit in shown {
+            let text = call.text(hit.node)?;
+            let matches =
+                hit.matches.iter().map(|&(line, offset)| Match { line, text: line_at(&text, offset) }).collect();
+            hits.push(Hit { declared: Declared::of(call, hit.node)?, score: hit.matches.len() as f64, matches });
+        }
+        page
+    };
+    let mut notes = Vec::new();
+    if page.total == 0 {
+        notes.push(match mode {
+            "symbols" => "no definition has any of these words; mode `text` matches parts of words".to_owned(),
+            _ => "no match in the indexed source; other files, such as docs and configuration, are not searched".into(),
+        });
+        notes.extend(call.gaps(Some(query)));
+    }
+    Ok(Reply::new(Hits { hits, page, notes }))
+}
+
+fn filter<'a>(call: &Call<'a>) -> Result<Filter<'a>, ToolError> {
+    let language = call.arguments.text("language");
+    let known: BTreeSet<&str> = girder_lang::languages().iter().map(|language| language.name).collect();
+    if let Some(language) = language.filter(|language| !known.contains(language)) {
+        return Err(ToolError::invalid(format!(
+            "`language` must be one of: {}; got {language:?}",
+            some(known, usize::MAX)
+        )));
+    }
+    Ok(Filter { path: call.arguments.text("path"), language, exclude_tests: call.arguments.flag("exclude_tests") })
+}
+
+/// Text with no capital letter matches any case.
+fn pattern(query: &str, is_regex: bool) -> Result<Regex, ToolError> {
+    if query.contains('\n') {
+        return Err(ToolError::invalid("`query` is matched within single lines; pass one line of it"));
+    }
+    let pattern = if is_regex { query.to_owned() } else { regex::escape(query) };
+    let any_case = !is_regex && !query.chars().any(char::is_uppercase);
+    let built = RegexBuilder::new(&pattern).case_insensitive(any_case).multi_line(true).crlf(true).build();
+    built
+        .map_err(|error| ToolError::invalid(format!("{error}\nmend `query`, or use mode `text` to match it literally")))
+}
+
+impl Hit {
+    fn rows(&self) -> String {
+        let Some((first, others)) = self.matches.split_first() else { return self.declared.row() };
+        let mut text = match &self.declared.place.qualified {
+            Some(name) => format!("{} {name}: {}\n", first.line, first.text),
+            None => format!("{} {}\n", first.line, first.text),
+        };
+        let (quoted, rest) = others.split_at(others.len().min(QUOTED_LINES - 1));
+        quoted.iter().for_each(|found| put!(text, "{} {}", found.line, found.text));
+        if !rest.is_empty() {
+            put!(text, "also {}", some(rest.iter().map(|found| found.line), 40));
+        }
+        text
+    }
+}
+
+impl Report for Hits {
+    fn rows(&self) -> usize {
+        self.hits.len()
+    }
+
+    fn text(&self, rows: usize) -> String {
+        // Only neighbours share a file's line, so that the order of rank is kept.
+        let runs = self.hits[..rows].chunk_by(|a, b| a.declared.place.file == b.declared.place.file);
+        let hits: String =
+            runs.map(|run| by_file(run.iter().map(|hit| (&*hit.declared.place.file, hit.rows())))).collect();
+        hits + &self.page.footer(rows) + &lines(&self.notes)
+    }
+}

@@ -1,0 +1,192 @@
+//! The pieces that several tools' answers share, each with its JSON and its text.
+
+mod relatives;
+mod source;
+
+use std::fmt::Display;
+
+use girder_index::Control;
+use girder_model::{Certainty, DefKind, Definition};
+use girder_query::{Graph, Node};
+pub(crate) use relatives::{Layout, Listing};
+use serde::Serialize;
+pub(crate) use source::{Excerpt, Source};
+
+/// The longest line of code and the longest signature that are shown whole, in bytes.
+const LINE_WIDTH: usize = 120;
+const SIGNATURE_WIDTH: usize = 240;
+
+/// Appends a line to a text.
+macro_rules! put {
+    ($text:expr, $($format:tt)*) => {{
+        $text.push_str(&format!($($format)*));
+        $text.push('\n');
+    }};
+}
+pub(crate) use put;
+
+/// Where a node is.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Place {
+    pub node: String,
+    pub file: String,
+    pub line: u32,
+    pub kind: String,
+    /// None for a file.
+    #[serde(skip)]
+    pub qualified: Option<String>,
+    #[serde(skip)]
+    lines: (u32, u32),
+}
+
+impl Place {
+    pub(crate) fn of(node: Node) -> Self {
+        Self::new(&node.file.path, node.definition)
+    }
+
+    pub(crate) fn new(path: &str, definition: Option<&Definition>) -> Self {
+        Self {
+            node: definition.map_or_else(|| path.to_owned(), |definition| format!("{path}::{}", definition.qualified)),
+            file: path.to_owned(),
+            line: definition.map_or(1, |definition| definition.line),
+            kind: definition.map_or_else(|| "file".to_owned(), |definition| definition.kind.to_string()),
+            qualified: definition.map(|definition| definition.qualified.clone()),
+            lines: definition.map_or((1, 1), |definition| (definition.first_line, definition.end_line)),
+        }
+    }
+
+    /// Its name under a line that gives its file.
+    pub(crate) fn label(&self) -> &str {
+        self.qualified.as_deref().unwrap_or("(top level)")
+    }
+
+    /// Its name where the file matters less than the length.
+    pub(crate) fn short(&self) -> &str {
+        self.qualified.as_deref().unwrap_or(&self.file)
+    }
+
+    pub(crate) fn heading(&self) -> String {
+        match (&self.qualified, self.lines) {
+            (None, _) => self.node.clone(),
+            (_, (first, last)) if first == last => format!("{}  {}, line {first}", self.node, self.kind),
+            (_, (first, last)) => format!("{}  {}, lines {first}-{last}", self.node, self.kind),
+        }
+    }
+}
+
+/// A definition with its header.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Declared {
+    #[serde(flatten)]
+    pub place: Place,
+    pub signature: String,
+}
+
+impl Declared {
+    pub(crate) fn of(call: &crate::call::Call, id: girder_query::NodeId) -> crate::error::Outcome<Self> {
+        Ok(Self { place: call.place(id), signature: call.signature(id)? })
+    }
+
+    /// Its line under a line that gives its file. The name is said once where the signature has all of it.
+    pub(crate) fn row(&self) -> String {
+        let (line, label) = (self.place.line, self.place.label());
+        match self.place.kind.as_str() {
+            "test" | "suite" | "file" => format!("{line} {label}"),
+            _ if self.signature.contains(label) => format!("{line} {}", self.signature),
+            _ => format!("{line} {label}: {}", self.signature),
+        }
+    }
+}
+
+/// Rows indented under their files, in the order in which the files first occur.
+pub(crate) fn by_file<'a>(rows: impl IntoIterator<Item = (&'a str, String)>) -> String {
+    let mut files: indexmap::IndexMap<&str, String> = Default::default();
+    for (file, row) in rows {
+        let block = files.entry(file).or_insert_with(|| format!("{file}\n"));
+        row.lines().for_each(|line| put!(block, "  {line}"));
+    }
+    files.into_values().collect()
+}
+
+/// `3 certain, 1 possible`, or `none`.
+pub(crate) fn tally(certainties: impl IntoIterator<Item = Certainty>) -> String {
+    let (certain, possible): (Vec<_>, Vec<_>) = certainties.into_iter().partition(|&it| it == Certainty::Must);
+    match (certain.len(), possible.len()) {
+        (0, 0) => "none".to_owned(),
+        (certain, 0) => format!("{certain} certain"),
+        (0, possible) => format!("{possible} possible"),
+        (certain, possible) => format!("{certain} certain, {possible} possible"),
+    }
+}
+
+/// `1 file`, `2 files`.
+pub(crate) fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// `a, b, c and 4 more`.
+pub(crate) fn some<T: Display>(items: impl IntoIterator<Item = T>, most: usize) -> String {
+    let mut items = items.into_iter();
+    let shown: Vec<String> = items.by_ref().take(most).map(|item| item.to_string()).collect();
+    match items.count() {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}
+
+pub(crate) fn lines(lines: &[String]) -> String {
+    lines.iter().map(|line| format!("{line}\n")).collect()
+}
+
+pub(crate) fn clipped(text: &str, width: usize) -> String {
+    if text.len() <= width { text.to_owned() } else { format!("{}…", &text[..text.floor_char_boundary(width)]) }
+}
+
+/// A header on one line. A value's is kept shorter, since it holds the value.
+pub(crate) fn signature(header: &str, kind: DefKind) -> String {
+    let mut joined = String::new();
+    for line in header.lines().map(str::trim).filter(|line| !line.is_empty()) {
+        if line.starts_with([')', ']']) {
+            joined.truncate(joined.trim_end_matches(',').len());
+        } else if !joined.is_empty() && !joined.ends_with(['(', '[']) {
+            joined.push(' ');
+        }
+        joined += line;
+    }
+    let width = if kind.is_function() || kind.is_type() { SIGNATURE_WIDTH } else { LINE_WIDTH };
+    clipped(joined.trim_end_matches([':', '{', ' ']), width)
+}
+
+/// The line around an offset, trimmed; of a long line, the part around the offset.
+pub(crate) fn line_at(text: &str, offset: usize) -> String {
+    let (before, after) = text.split_at(text.floor_char_boundary(offset));
+    let before = before.rsplit('\n').next().unwrap_or("").trim_start();
+    let after = after.split('\n').next().unwrap_or("").trim_end();
+    let spare = LINE_WIDTH.saturating_sub(after.len()).max(LINE_WIDTH / 2);
+    let start = before.ceil_char_boundary(before.len().saturating_sub(spare));
+    let ellipsis = if start > 0 { "…" } else { "" };
+    let line = format!("{ellipsis}{}{}", &before[start..], clipped(after, LINE_WIDTH - (before.len() - start)));
+    line.trim().to_owned()
+}
+
+/// Notes on the files that were skipped, and on those with syntax errors that have `name` in their text.
+pub(crate) fn gaps(graph: &Graph, name: Option<&str>, control: &Control) -> Vec<String> {
+    let name = name.and_then(|name| name.rsplit(['.', ':']).next());
+    let broken = graph.gather(control, |file| {
+        let first = graph.outline(file)?.broken_lines.first();
+        let mentions = |name| graph.text(file).is_ok_and(|text| text.contains(name));
+        Ok(first
+            .filter(|_| name.is_none_or(mentions))
+            .map(|line| format!("{}:{line}", graph.node(file)))
+            .into_iter()
+            .collect())
+    });
+    let skipped: Vec<String> =
+        graph.snapshot().skipped().iter().map(|file| format!("{} ({})", file.path, file.reason)).collect();
+    // The notes are advice, so a failure to gather them must not replace the answer.
+    [("partly parsed", broken.unwrap_or_default()), ("not indexed", skipped)]
+        .into_iter()
+        .filter(|(_, files)| !files.is_empty())
+        .map(|(state, files)| format!("{state}: {}", some(files, 3)))
+        .collect()
+}
