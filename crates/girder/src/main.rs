@@ -1,1 +1,33 @@
-fn main() {}
+//! The `girder` binary: the command line, and MCP on stdio.
+//!
+//! # Invariants
+//!
+//! - No logic: what a tool takes and what it answers is decided in `girder-tools`.
+//! - Stdout carries answers or protocol, and nothing else.
+//! - A session is never dropped. The system frees its memory faster, and the store survives an exit at any point.
+
+mod cli;
+mod commands;
+mod input;
+mod job;
+mod mcp;
+mod output;
+mod tool_command;
+
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use clap::Parser;
+
+use crate::output::Exit;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() -> ExitCode {
+    let always = Arc::new(true.into());
+    // If this fails, an interrupt still ends the process, only with the system's own status.
+    let _ =
+        signal_hook::flag::register_conditional_shutdown(signal_hook::consts::SIGINT, Exit::Interrupted as i32, always);
+    ExitCode::from(commands::run(cli::Cli::parse()) as u8)
+}

@@ -1,0 +1,101 @@
+//! The grammar of the command line. To add a command, add a variant here and an arm in [`crate::commands`].
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+
+use crate::tool_command::ToolCall;
+
+const AFTER_HELP: &str = "\
+Environment:
+  GIRDER_HOME                 Where indexes are kept [default: ~/.girder]
+  GIRDER_MCP_TIMEOUT_SECONDS  The time limit of one tool call [default: 120]
+
+Exit status:
+  0 done, 1 internal fault, 2 usage, 3 the tool's error, 4 not ready, 124 timed out, 130 interrupted";
+
+#[derive(Parser)]
+#[command(version, about, after_help = AFTER_HELP)]
+pub(crate) struct Cli {
+    /// The project's root [default: the enclosing git work tree, else the current folder]
+    #[arg(short = 'C', value_name = "PATH", global = true, display_order = 100)]
+    pub(crate) root: Option<PathBuf>,
+
+    /// Print the answer, or the error, as one line of JSON
+    #[arg(long, global = true, display_order = 101)]
+    pub(crate) json: bool,
+
+    #[command(subcommand)]
+    pub(crate) command: Command,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    #[command(flatten)]
+    Catalog(ToolCall),
+    /// Serve the tools over MCP on stdin and stdout
+    Mcp {
+        /// The project's root
+        path: Option<PathBuf>,
+    },
+    /// Build or refresh the index now; every other command does so when it has to
+    Index {
+        /// The project's root
+        path: Option<PathBuf>,
+        /// Parse every file again
+        #[arg(long)]
+        force: bool,
+    },
+    /// Show what is indexed, and what was left out and why
+    Status,
+    /// Call a tool by its MCP name, with arguments in JSON
+    Tool {
+        /// A name from `girder tools list`
+        name: String,
+        #[command(flatten)]
+        params: Params,
+    },
+    /// List the tools, show their schemas, or run many calls
+    #[command(subcommand)]
+    Tools(Tools),
+    /// Print the graph for other programs
+    #[command(subcommand)]
+    Export(Export),
+}
+
+#[derive(Args)]
+#[group(multiple = false)]
+pub(crate) struct Params {
+    /// The arguments, as a JSON object
+    #[arg(long = "params", value_name = "JSON")]
+    pub(crate) inline: Option<String>,
+    /// Read the arguments from a file
+    #[arg(long = "params-file", value_name = "FILE")]
+    pub(crate) file: Option<PathBuf>,
+    /// Read the arguments from stdin
+    #[arg(long = "params-stdin")]
+    pub(crate) stdin: bool,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Tools {
+    /// List the tools
+    List,
+    /// Print the JSON Schema of a tool's arguments
+    Schema {
+        /// A name from `girder tools list`
+        name: String,
+    },
+    /// Run lines of {"tool", "params"} in one process, and print a line of JSON for each
+    Replay {
+        /// The file of calls; `-` is stdin
+        #[arg(long, value_name = "FILE")]
+        input: PathBuf,
+    },
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Export {
+    /// Every call site with its targets, as JSON Lines
+    Calls,
+}

@@ -1,0 +1,127 @@
+//! Carries out each command.
+
+use std::io::{BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use girder_tools::{ErrorCode, Reply, Session, Tool, ToolError, catalog, envelope, find_root};
+use serde_json::{Value, json};
+
+use crate::cli::{Cli, Command, Export, Tools};
+use crate::output::{Exit, Failure, Stdout, internal, print_line, print_reply};
+use crate::tool_command::summary;
+use crate::{input, job, mcp};
+
+/// What an editor passes as the root when it did not expand its own variable.
+const UNEXPANDED_ROOT: &str = "${workspaceFolder}";
+
+pub(crate) fn run(cli: Cli) -> Exit {
+    let Cli { root, json, command } = cli;
+    let root = root.filter(|root| root != UNEXPANDED_ROOT);
+    let root = root.as_deref();
+    let (name, outcome) = match &command {
+        Command::Catalog(call) => (call.tool.name, tool(root, call.tool.name, call.params.clone(), json)),
+        Command::Tool { name, params } => {
+            (name.as_str(), input::params(params).and_then(|params| tool(root, name, params, json)))
+        }
+        Command::Mcp { path } => ("mcp", mcp::serve(root_with(root, path.as_deref()).as_deref())),
+        Command::Index { path, force } => ("index", index(root_with(root, path.as_deref()).as_deref(), *force, json)),
+        Command::Status => ("status", status(root, json)),
+        Command::Tools(Tools::List) => ("tools list", list_tools(json)),
+        Command::Tools(Tools::Schema { name }) => ("tools schema", schema(name, json)),
+        Command::Tools(Tools::Replay { input }) => ("tools replay", replay(root, input)),
+        Command::Export(Export::Calls) => ("export calls", export_calls(root)),
+    };
+    outcome.map_or_else(|failure| failure.report(name, json), |()| Exit::Done)
+}
+
+/// The root named by `-C` and a command's own `PATH`, which starts from there.
+fn root_with(base: Option<&Path>, path: Option<&Path>) -> Option<PathBuf> {
+    base.into_iter().chain(path.filter(|&path| path != UNEXPANDED_ROOT)).map(Path::to_path_buf).reduce(|a, b| a.join(b))
+}
+
+/// Opens a session for the rest of the process.
+pub(crate) fn open(root: Option<&Path>) -> Result<&'static Session, ToolError> {
+    Ok(Box::leak(Box::new(Session::open(&find_root(root)?)?)))
+}
+
+pub(crate) fn find_tool(name: &str) -> Result<&'static Tool, ToolError> {
+    catalog().iter().find(|tool| tool.name == name).ok_or_else(|| {
+        let names: Vec<_> = catalog().iter().map(|tool| tool.name).collect();
+        let message = format!("there is no tool named `{name}`; pass one of {}", names.join(", "));
+        ToolError::new(ErrorCode::InvalidArgument, message)
+    })
+}
+
+fn call(session: &'static Session, name: &str, params: Value, limit: Duration) -> Result<Reply, ToolError> {
+    let name = name.to_owned();
+    job::run(Some(limit), move |control| session.call(&name, &params, control))
+}
+
+fn tool(root: Option<&Path>, name: &str, params: Value, json: bool) -> Result<(), Failure> {
+    let limit = job::time_limit()?;
+    Ok(print_reply(name, call(open(root)?, name, params, limit)?, json)?)
+}
+
+fn index(root: Option<&Path>, force: bool, json: bool) -> Result<(), Failure> {
+    let session = open(root)?;
+    Ok(print_reply("index", job::run(None, move |control| session.index(force, control))?, json)?)
+}
+
+fn status(root: Option<&Path>, json: bool) -> Result<(), Failure> {
+    let session = open(root)?;
+    Ok(print_reply("status", job::run(None, |control| session.status(control))?, json)?)
+}
+
+fn export_calls(root: Option<&Path>) -> Result<(), Failure> {
+    let session = open(root)?;
+    Ok(job::run(None, |control| {
+        let mut out = BufWriter::with_capacity(64 << 10, Stdout);
+        session.export_calls(&mut out, control)?;
+        out.flush().map_err(internal)
+    })?)
+}
+
+fn replay(root: Option<&Path>, input: &Path) -> Result<(), Failure> {
+    let limit = job::time_limit()?;
+    let session = open(root)?;
+    for request in input::json_lines(input)? {
+        let request = request?;
+        let name = request["tool"].as_str();
+        let outcome = match name {
+            Some(name) => call(session, name, request.get("params").cloned().unwrap_or_else(|| json!({})), limit),
+            None => Err(ToolError::new(
+                ErrorCode::InvalidArgument,
+                r#"this line names no tool; write {"tool": NAME, "params": {...}}"#,
+            )),
+        };
+        print_line(envelope(name.unwrap_or_default(), &outcome))?;
+    }
+    Ok(())
+}
+
+fn list_tools(json: bool) -> Result<(), Failure> {
+    if json {
+        let describe = |tool: &Tool| {
+            json!({
+                "name": tool.name,
+                "command": tool.command,
+                "description": tool.description,
+                "read_only": tool.read_only,
+                "input_schema": tool.input_schema(),
+            })
+        };
+        return print_result("tools list", json!({"tools": catalog().iter().map(describe).collect::<Value>()}));
+    }
+    let width = catalog().iter().map(|tool| tool.name.len()).max().unwrap_or_default();
+    Ok(catalog().iter().try_for_each(|tool| print_line(format_args!("{:width$}  {}", tool.name, summary(tool))))?)
+}
+
+fn schema(name: &str, json: bool) -> Result<(), Failure> {
+    let schema = Value::from(find_tool(name)?.input_schema());
+    if json { print_result("tools schema", schema) } else { Ok(print_line(format_args!("{schema:#}"))?) }
+}
+
+fn print_result(name: &str, result: Value) -> Result<(), Failure> {
+    Ok(print_line(json!({"schema_version": 1, "ok": true, "tool": name, "result": result}))?)
+}

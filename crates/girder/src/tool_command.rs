@@ -1,0 +1,95 @@
+//! One subcommand for each tool of the catalog.
+
+use clap::builder::PossibleValuesParser;
+use clap::error::ErrorKind;
+use clap::{Arg, ArgAction, ArgMatches, Command, FromArgMatches, Subcommand, value_parser};
+use girder_tools::{Argument, ArgumentKind, Tool, catalog};
+use serde_json::{Map, Value};
+
+/// A tool's subcommand, read into the arguments that an MCP client would send.
+pub(crate) struct ToolCall {
+    pub(crate) tool: &'static Tool,
+    pub(crate) params: Value,
+}
+
+/// The id of a tool's first argument when it is given without its flag.
+const POSITIONAL: &str = "positional";
+
+impl Subcommand for ToolCall {
+    fn augment_subcommands(parent: Command) -> Command {
+        parent.subcommands(catalog().iter().map(subcommand))
+    }
+
+    fn augment_subcommands_for_update(parent: Command) -> Command {
+        Self::augment_subcommands(parent)
+    }
+
+    fn has_subcommand(name: &str) -> bool {
+        catalog().iter().any(|tool| tool.command == name)
+    }
+}
+
+impl FromArgMatches for ToolCall {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let (tool, matches) = catalog()
+            .iter()
+            .find_map(|tool| Some((tool, matches.subcommand_matches(tool.command)?)))
+            .ok_or_else(|| clap::Error::new(ErrorKind::InvalidSubcommand))?;
+        let mut params = Map::new();
+        for (position, argument) in tool.arguments.iter().enumerate() {
+            let id = if position == 0 && matches.contains_id(POSITIONAL) { POSITIONAL } else { argument.name };
+            params.extend(value(argument, id, matches).map(|value| (argument.name.to_owned(), value)));
+        }
+        Ok(Self { tool, params: params.into() })
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        *self = Self::from_arg_matches(matches)?;
+        Ok(())
+    }
+}
+
+/// The first sentence of a tool's description.
+pub(crate) fn summary(tool: &Tool) -> &'static str {
+    tool.description.split_once(". ").map_or(tool.description, |(first, _)| first).trim_end_matches('.')
+}
+
+fn subcommand(tool: &'static Tool) -> Command {
+    let command = Command::new(tool.command).about(summary(tool)).long_about(tool.description);
+    let Some((first, rest)) = tool.arguments.split_first() else { return command };
+    // Messages name arguments, so the first one also answers to its flag.
+    let by_flag = option(first).required(false).hide(true).conflicts_with(POSITIONAL);
+    command.arg(positional(first)).arg(by_flag).args(rest.iter().map(option))
+}
+
+fn positional(argument: &Argument) -> Arg {
+    let arg = typed(argument, POSITIONAL);
+    // A question needs no quotes: its words are joined again.
+    if matches!(argument.kind, ArgumentKind::Text) { arg.action(ArgAction::Append) } else { arg }
+}
+
+fn option(argument: &Argument) -> Arg {
+    typed(argument, argument.name).long(argument.name.replace('_', "-"))
+}
+
+fn typed(argument: &Argument, id: &'static str) -> Arg {
+    let arg = Arg::new(id).help(argument.description).required(argument.required);
+    let arg = match argument.kind {
+        ArgumentKind::Flag => return arg.action(ArgAction::SetTrue),
+        ArgumentKind::Text => arg,
+        ArgumentKind::Texts => arg.action(ArgAction::Append),
+        ArgumentKind::Integer => arg.value_parser(value_parser!(u64)).allow_negative_numbers(true),
+        ArgumentKind::Choice(choices) => arg.value_parser(PossibleValuesParser::new(choices)),
+    };
+    arg.value_name(argument.name.to_uppercase())
+}
+
+fn value(argument: &Argument, id: &str, matches: &ArgMatches) -> Option<Value> {
+    let words = || matches.get_many::<String>(id).map(|words| words.map(String::as_str).collect::<Vec<_>>());
+    match argument.kind {
+        ArgumentKind::Flag => matches.get_flag(id).then_some(true.into()),
+        ArgumentKind::Integer => matches.get_one::<u64>(id).map(|&number| number.into()),
+        ArgumentKind::Texts => words().map(Value::from),
+        ArgumentKind::Text | ArgumentKind::Choice(_) => words().map(|words| words.join(" ").into()),
+    }
+}
