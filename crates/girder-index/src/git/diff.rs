@@ -57,7 +57,7 @@ pub fn changed(root: &Path, since: Option<&str>) -> Result<Diff> {
 
 /// The base's name and its commit.
 fn find_base(root: &Path, since: &str) -> Result<(String, Option<String>)> {
-    let or_head = |name| if name == "" { "HEAD" } else { name };
+    let or_head = |name| if str::is_empty(name) { "HEAD" } else { name };
     let known = |name: &str| {
         find_commit(root, name)?.ok_or_else(|| {
             Error::Git(format!(

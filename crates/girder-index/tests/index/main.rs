@@ -1,0 +1,8 @@
+//! The index against real folders, real git and real SQLite.
+
+mod diff;
+mod freshness;
+mod listing;
+mod lookup;
+mod project;
+mod sharing;

@@ -1,0 +1,146 @@
+//! A scratch checkout with a home of its own.
+
+use std::fmt::Write;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::Arc;
+use std::time::Duration;
+
+use girder_index::{Control, Index, Posting, Snapshot};
+use girder_model::{FileId, Target};
+use tempfile::TempDir;
+
+pub(crate) struct Project {
+    pub(crate) scratch: TempDir,
+    pub(crate) root: PathBuf,
+    pub(crate) home: PathBuf,
+}
+
+impl Project {
+    pub(crate) fn plain(files: &[(&str, &str)]) -> Self {
+        let scratch = TempDir::new().unwrap();
+        let (root, home) = (scratch.path().join("my café"), scratch.path().join("state"));
+        fs::create_dir(&root).unwrap();
+        let project = Self { scratch, root, home };
+        files.iter().for_each(|(path, text)| project.write(path, text));
+        project
+    }
+
+    /// Every file is tracked, ignored or not.
+    pub(crate) fn committed(files: &[(&str, &str)]) -> Self {
+        let project = Self::plain(files);
+        project.git("init -b main");
+        project.commit();
+        project
+    }
+
+    pub(crate) fn write(&self, path: &str, content: impl AsRef<[u8]>) {
+        let path = self.root.join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, content).unwrap();
+    }
+
+    pub(crate) fn remove(&self, path: &str) {
+        fs::remove_file(self.root.join(path)).unwrap();
+    }
+
+    pub(crate) fn commit(&self) {
+        self.git("add --all --force");
+        self.git("commit -m change");
+    }
+
+    pub(crate) fn git(&self, arguments: &str) -> String {
+        let output = Command::new("git")
+            .args(["-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "protocol.file.allow=always"])
+            .args(arguments.split(' '))
+            .current_dir(&self.root)
+            .env_clear()
+            .envs(std::env::var_os("PATH").map(|path| ("PATH", path)))
+            .env("HOME", self.scratch.path())
+            .output()
+            .unwrap();
+        assert!(output.status.success(), "git {arguments}: {}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    pub(crate) fn open(&self) -> Index {
+        Index::open_in(&self.root, &self.home).unwrap()
+    }
+
+    pub(crate) fn assert_equals_cold(&self, snapshot: &Snapshot) {
+        let home = TempDir::new().unwrap();
+        assert_eq!(dump(snapshot), dump(&refresh(&Index::open_in(&self.root, home.path()).unwrap())));
+    }
+}
+
+pub(crate) fn refresh(index: &Index) -> Arc<Snapshot> {
+    index.refresh(&Control::default()).unwrap()
+}
+
+/// Lets files grow old enough for their times to be trusted, so that a test takes the path that relies on them.
+pub(crate) fn settle() {
+    std::thread::sleep(Duration::from_millis(120));
+}
+
+pub(crate) fn paths(snapshot: &Snapshot) -> Vec<&str> {
+    snapshot.files().iter().map(|file| file.path.as_str()).collect()
+}
+
+pub(crate) fn id(snapshot: &Snapshot, path: &str) -> FileId {
+    snapshot.file_at(path).unwrap().id
+}
+
+pub(crate) fn names(snapshot: &Snapshot, path: &str) -> Vec<String> {
+    let outline = snapshot.outline(id(snapshot, path)).unwrap();
+    outline.definitions.iter().map(|definition| definition.qualified.clone()).collect()
+}
+
+pub(crate) fn files_with<'a>(snapshot: &'a Snapshot, posting: Posting) -> Vec<&'a str> {
+    snapshot.files_with(posting).unwrap().into_iter().map(|id| snapshot.file(id).unwrap().path.as_str()).collect()
+}
+
+pub(crate) fn label(snapshot: &Snapshot, target: Target) -> String {
+    let definitions = &snapshot.outline(target.file).unwrap().definitions;
+    let name = definitions.iter().find(|definition| definition.key == target.key).map_or("", |found| &found.qualified);
+    format!("{}::{name}", snapshot.file(target.file).unwrap().path)
+}
+
+pub(crate) fn search(snapshot: &Snapshot, query: &str, all: bool) -> Vec<String> {
+    let hits = snapshot.search(&girder_index::split_words(query), all, 0).unwrap();
+    hits.into_iter().map(|(target, _)| label(snapshot, target)).collect()
+}
+
+/// All that a snapshot says, without its file ids.
+fn dump(snapshot: &Snapshot) -> String {
+    let mut out = format!("{:?} {:?} {:?}\n", snapshot.skipped(), snapshot.other_files(), snapshot.manifests());
+    for file in snapshot.files() {
+        let users = files_with(snapshot, Posting::UserOfFile(file.id));
+        writeln!(out, "{} used by {users:?}, {} types", file.path, snapshot.types(file.id).unwrap().len()).unwrap();
+        for definition in &snapshot.outline(file.id).unwrap().definitions {
+            let namesakes = files_with(snapshot, Posting::Definition(&definition.name));
+            let users = files_with(snapshot, Posting::UserOf(Target { file: file.id, key: definition.key }));
+            let hits = snapshot.search(std::slice::from_ref(&definition.name), false, 0).unwrap();
+            let hits: Vec<_> = hits.into_iter().map(|(target, score)| (label(snapshot, target), score)).collect();
+            writeln!(out, "  {definition:?} in {namesakes:?} used by {users:?} finds {hits:?}").unwrap();
+        }
+        let links = snapshot.links(file.id).unwrap();
+        for site in &links.sites {
+            let answer = &links.answers[site.answer as usize];
+            let targets: Vec<_> = answer.targets.iter().map(|&target| label(snapshot, target)).collect();
+            let open = files_with(snapshot, Posting::OpenSite(&answer.name));
+            writeln!(out, "  {} {} {} {targets:?} open in {open:?}", site.line, answer.name, answer.certainty).unwrap();
+        }
+    }
+    out
+}
+
+/// The bytes of every file under a folder.
+pub(crate) fn contents(folder: &Path) -> Vec<(PathBuf, Vec<u8>)> {
+    let mut files = Vec::new();
+    for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+        if path.is_dir() { files.extend(contents(&path)) } else { files.push((path.clone(), fs::read(path).unwrap())) }
+    }
+    files.sort();
+    files
+}
