@@ -9,15 +9,17 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::Path;
 use std::process::Stdio;
 
+use rayon::prelude::*;
+
 use super::repository::common_dir;
 use super::{ask, command, not_run, run};
 use crate::content::{MAX_FILE_BYTES, decode, is_binary};
-use crate::{Error, Result};
+use crate::{Error, Result, on_big_stack};
 
 const SUBMODULE_MODE: &str = "160000";
 const SYMLINK_MODE: &str = "120000";
-/// Few enough for the shortest limit on a command line, which is Windows's.
-const PATHS_PER_COMMAND: usize = 128;
+/// Few enough for the limit on a command line.
+const PATHS_PER_COMMAND: usize = if cfg!(windows) { 100 } else { 500 };
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Diff {
@@ -185,12 +187,11 @@ fn drop_touched(folder: &Path, records: &mut BTreeMap<&str, Record>) -> Result<(
         .map(|(&path, _)| path)
         .filter(|&path| is_file(path))
         .collect();
-    for paths in suspects.chunks(PATHS_PER_COMMAND) {
-        let ids = run(folder, &[&["hash-object", "--"], paths].concat())?;
-        for (path, id) in paths.iter().zip(ids.lines()) {
-            if records[path].old_id == id {
-                records.remove(path);
-            }
+    let hash = |paths: &[&str]| run(folder, &[&["hash-object", "--"], paths].concat());
+    let ids: Vec<_> = on_big_stack(|| suspects.par_chunks(PATHS_PER_COMMAND).map(hash).collect::<Result<_>>())?;
+    for (path, id) in suspects.iter().zip(ids.iter().flat_map(|ids| ids.lines())) {
+        if records[path].old_id == id {
+            records.remove(path);
         }
     }
     Ok(())
