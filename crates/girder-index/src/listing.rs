@@ -131,9 +131,13 @@ impl Walk<'_> {
         let entries = match read_folder(&folder) {
             Ok(entries) => entries,
             Err(error) if error.kind() == io::ErrorKind::NotFound => return,
-            Err(_) => {
+            Err(error) => {
                 self.skip(if prefix.is_empty() { "./" } else { prefix }.to_owned(), SkipReason::Unreadable);
-                return self.distrust();
+                // New permissions give a new stamp, and other cures do not.
+                if error.kind() != io::ErrorKind::PermissionDenied {
+                    self.distrust();
+                }
+                return;
             }
         };
         let kind_of = |wanted: &str| entries.iter().find(|(name, _)| name == wanted).map(|(_, kind)| kind);
