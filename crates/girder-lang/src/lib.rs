@@ -6,19 +6,63 @@
 //! - Shared code names no language: [`LANGUAGES`] is the only list of them.
 //! - A syntax error costs the broken region, not the file.
 
-use girder_model::{DefFlags, Definition, Extracted, Outline, Rules};
+mod builder;
+mod digest;
+mod paths;
+mod prelude;
+mod syntax;
+
+#[cfg(test)]
+mod fixture;
+
+#[cfg(feature = "go")]
+mod go;
+#[cfg(feature = "python")]
+mod python;
+#[cfg(feature = "rust")]
+mod rust;
+#[cfg(feature = "typescript")]
+mod typescript;
+
+use girder_model::{DefFlags, Definition, Extracted, Rules};
+
+use crate::builder::Builder;
+pub use crate::digest::{Digest, Digested};
 
 /// Changes whenever the same text would give other facts or links, so that stored ones are dropped.
 pub const VERSION: u32 = 1;
+
+/// The stack that extraction and resolution need at their limits of nesting.
+pub const STACK_BYTES: usize = 64 << 20;
 
 /// One dialect: a grammar, and the rules of the family that it belongs to.
 pub struct Language {
     /// As users write it: `python`, `typescript`, `javascript`. Dialects may share one.
     pub name: &'static str,
     pub rules: &'static dyn Rules,
+    extensions: &'static [&'static str],
+    lower: fn(&mut Builder),
+    /// Takes a file's name, without its folder.
+    is_manifest: fn(&str) -> bool,
+    /// Whether the runner looks for tests in a file.
+    collects_tests: fn(&str) -> bool,
+    is_test_file: fn(&str) -> bool,
 }
 
-static LANGUAGES: &[&Language] = &[];
+static LANGUAGES: &[&Language] = &[
+    #[cfg(feature = "go")]
+    &go::GO,
+    #[cfg(feature = "typescript")]
+    &typescript::JAVASCRIPT,
+    #[cfg(feature = "python")]
+    &python::PYTHON,
+    #[cfg(feature = "rust")]
+    &rust::RUST,
+    #[cfg(feature = "typescript")]
+    &typescript::TYPESCRIPT,
+    #[cfg(feature = "typescript")]
+    &typescript::TSX,
+];
 
 /// Every dialect in this build.
 pub fn languages() -> &'static [&'static Language] {
@@ -26,53 +70,40 @@ pub fn languages() -> &'static [&'static Language] {
 }
 
 /// The dialect of a path relative to the root.
-pub fn language_of(_path: &str) -> Option<&'static Language> {
-    None
+pub fn language_of(path: &str) -> Option<&'static Language> {
+    let (_, extension) = paths::file_name(path).rsplit_once('.')?;
+    LANGUAGES.iter().copied().find(|language| language.extensions.contains(&extension))
 }
 
 /// Whether some language's layout reads this file.
-pub fn is_manifest(_path: &str) -> bool {
-    false
-}
-
-/// An outline with hashes that ignore comments and formatting, for comparing two versions of a file.
-pub struct Digested {
-    pub outline: Outline,
-    /// By `DefId`.
-    pub digests: Vec<Digest>,
-    /// Of the code outside every definition.
-    pub top_level: u64,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Digest {
-    /// Of the header, without the name.
-    pub signature: u64,
-    /// Of the rest, without the name and without nested definitions.
-    pub body: u64,
+pub fn is_manifest(path: &str) -> bool {
+    let name = paths::file_name(path);
+    LANGUAGES.iter().any(|language| (language.is_manifest)(name))
 }
 
 impl Language {
     /// Needs a stack of [`STACK_BYTES`].
-    pub fn extract(&self, _text: &str) -> Extracted {
-        Extracted::default()
+    pub fn extract(&self, text: &str) -> Extracted {
+        let mut builder = Builder::new(text, false);
+        (self.lower)(&mut builder);
+        builder.finish().0
     }
 
     /// Needs a stack of [`STACK_BYTES`].
-    pub fn digest(&self, _text: &str) -> Digested {
-        Digested { outline: Outline::default(), digests: Vec::new(), top_level: 0 }
+    pub fn digest(&self, text: &str) -> Digested {
+        let mut builder = Builder::new(text, true);
+        (self.lower)(&mut builder);
+        let (extracted, tokens) = builder.finish();
+        digest::digest(extracted.outline, &tokens)
     }
 
     /// Whether a path holds tests or their support code.
-    pub fn is_test_file(&self, _path: &str) -> bool {
-        false
+    pub fn is_test_file(&self, path: &str) -> bool {
+        (self.is_test_file)(path)
     }
 
     /// Whether the language's runner would run this definition.
-    pub fn is_test(&self, _path: &str, definition: &Definition) -> bool {
-        definition.flags.contains(DefFlags::TEST)
+    pub fn is_test(&self, path: &str, definition: &Definition) -> bool {
+        definition.flags.contains(DefFlags::TEST) && (self.collects_tests)(path)
     }
 }
-
-/// The stack that extraction and resolution need at their limits of nesting.
-pub const STACK_BYTES: usize = 64 << 20;

@@ -35,6 +35,8 @@ pub struct Facts {
     pub sites: Vec<Site>,
     /// By [`DefId`].
     pub def_keys: Vec<DefKey>,
+    /// The scope whose names other files see without importing them.
+    pub globals: Option<ScopeId>,
     /// What other files find here without importing it, ordered by topic.
     pub published: Vec<Published>,
 }
@@ -108,8 +110,10 @@ bitflags::bitflags! {
         const PARAMETER = 1 << 4;
         /// Absent from an ordinary build, so it counts only where nothing else has the name.
         const DORMANT = 1 << 5;
-        /// What a test proved of a variable, rather than an assignment to it.
-        const NARROWED = 1 << 6;
+        /// Its definition is a function or a property, so a call of the name is a call of that.
+        const RUNS = 1 << 6;
+        /// Its definition has no body.
+        const ABSTRACT = 1 << 7;
     }
 }
 
@@ -199,7 +203,10 @@ pub enum Expr {
         spaces: Spaces,
     },
     /// The assignments that reach this use of a variable, in `binding_lists`.
-    Local(List),
+    Local {
+        bindings: List,
+        spaces: Spaces,
+    },
     /// A name in the prelude's global scope, whatever shadows it.
     Builtin(Sym),
     Member {
@@ -266,6 +273,11 @@ pub enum Expr {
         value: ExprId,
         test: ExprId,
         passed: bool,
+    },
+    /// A decorated function: `applied` if that is an object of the project's, and otherwise still `original`.
+    Decorated {
+        applied: ExprId,
+        original: ExprId,
     },
     /// What a true result of calling `0` proves of its first argument.
     Proved(ExprId),

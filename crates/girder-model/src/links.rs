@@ -112,7 +112,7 @@ pub struct Dispatch {
 pub enum Receiver {
     /// Records that have this among their `supertypes`.
     SubtypeOf(TypeKey),
-    /// `structural` records whose `methods` have all of these selectors.
+    /// `structural` records whose `methods` and `promoted` have all of these selectors.
     HavingAll(Vec<Selector>),
 }
 
@@ -139,6 +139,8 @@ pub struct TypeRecord {
     pub direct: u8,
     /// Its own methods, and inherited ones that answer for another of its supertypes. If `structural`, all.
     pub methods: Vec<(Selector, Target)>,
+    /// If `structural`: the methods that it also has, from embedded interfaces and outside types.
+    pub promoted: Vec<Selector>,
     /// It implements every interface whose methods it has, without saying so.
     pub structural: bool,
     /// For an interface that is implemented so: the selectors that it takes.

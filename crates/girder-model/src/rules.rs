@@ -15,7 +15,7 @@ pub trait Rules: Sync {
     fn layout(&self, files: &[SourceFile], manifests: &[Manifest]) -> Box<dyn Layout>;
 
     /// The position of the prelude that describes an outside package. The empty name is the global scope.
-    fn prelude_of(&self, package: &str) -> Option<usize>;
+    fn prelude_of(&self, package: &str, submodule: &str) -> Option<usize>;
 
     fn prelude(&self, position: usize) -> Prelude;
 }
@@ -72,6 +72,11 @@ pub trait Layout: Send + Sync {
         None
     }
 
+    /// How far off the [`globals`](Facts::globals) of a file are, if they are seen at all. The nearest win.
+    fn distance_to_globals(&self, _from: FileId, _of: FileId) -> Option<usize> {
+        Some(0)
+    }
+
     /// What a name that no scope binds means, where the names of packages need no import.
     fn implicit_import(&self, _from: FileId, _name: &str) -> Imported {
         Imported::Missing
@@ -83,10 +88,19 @@ pub enum Imported {
     Module(ModuleId),
     /// A module written inside another, by the names that lead to it.
     Within(ModuleId, Vec<String>),
-    /// A package outside the project. Dots separate it from its submodules where they are members of it.
-    Outside(String),
+    /// A package outside the project, and the last name of the path into it, if the path goes further.
+    Outside {
+        package: String,
+        submodule: String,
+    },
     /// The path should lead into the project, and does not.
     Missing,
+}
+
+impl Imported {
+    pub fn outside(package: &str) -> Self {
+        Self::Outside { package: package.to_owned(), submodule: String::new() }
+    }
 }
 
 /// Where a family's member lookup and calls differ from the others'.

@@ -1,4 +1,26 @@
 //! Decides which definition each reference means.
+//!
+//! Takes the [`Facts`] of a family's files and its [`Layout`], and gives one file's [`Links`]. Types are evaluated
+//! on demand, following names into other files as far as the sites of this one need.
+//!
+//! # Invariants
+//!
+//! - No I/O, source text or syntax trees, and no language is named. A rule that needs more asks for a new fact.
+//! - Nothing is shared between the resolutions of two files, and work is bounded in steps, so the same facts give the
+//!   same links whatever the thread count or the order of edits.
+//! - A matching name is not proof. Without a binding or a receiver type, the best answer is `Unknown`.
+
+mod calls;
+mod eval;
+mod extensions;
+mod infer;
+mod links;
+mod meaning;
+mod members;
+mod names;
+mod records;
+mod resolver;
+mod ty;
 
 use girder_model::{Facts, FileId, Layout, Links, Rules, Topic};
 
@@ -12,6 +34,7 @@ pub trait Project: Sync {
 }
 
 /// Resolves one file of a family. Files are independent of each other, so any number may be resolved at once.
-pub fn resolve(_rules: &dyn Rules, _layout: &dyn Layout, _project: &dyn Project, _file: FileId) -> Links {
-    Links::default()
+pub fn resolve(rules: &dyn Rules, layout: &dyn Layout, project: &dyn Project, file: FileId) -> Links {
+    let arena = bumpalo::Bump::new();
+    resolver::Resolver::new(&arena, rules, layout, project).links(file)
 }

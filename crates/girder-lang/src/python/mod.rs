@@ -1,0 +1,162 @@
+//! Python.
+//!
+//! Known gaps: metaclasses and descriptors other than properties give no members, a `Protocol` is implemented only
+//! by classes that inherit from it, and changes to `sys.path` are not followed.
+
+mod annotations;
+mod expressions;
+mod functions;
+mod modules;
+mod statements;
+#[cfg(test)]
+mod tests;
+
+use std::sync::LazyLock;
+
+use girder_model::{
+    Ancestry, ClassId, ExprId, Layout, Manifest, Prelude, Rules, ScopeId, Semantics, SourceFile, Spaces,
+};
+use rustc_hash::FxHashMap;
+
+use crate::builder::{Builder, Exprs};
+use crate::prelude::Preludes;
+use crate::syntax::{self, Grammar};
+use crate::{Language, paths};
+
+pub(crate) static PYTHON: Language = Language {
+    name: "python",
+    rules: &PythonRules,
+    extensions: &["py", "pyi", "pyw"],
+    lower,
+    is_manifest: |name| matches!(name, "pyproject.toml" | "setup.cfg"),
+    collects_tests,
+    is_test_file: |path| {
+        collects_tests(path) || paths::file_name(path) == "conftest.py" || paths::is_under_any(path, &["test", "tests"])
+    },
+};
+
+fn collects_tests(path: &str) -> bool {
+    let name = paths::file_name(path);
+    name.starts_with("test_") || name.ends_with("_test.py") || matches!(name, "test.py" | "tests.py")
+}
+
+struct PythonRules;
+
+impl Rules for PythonRules {
+    fn family(&self) -> &'static str {
+        "python"
+    }
+
+    fn semantics(&self) -> &Semantics {
+        &Semantics {
+            ancestry: Ancestry::Linearized,
+            constructors: &["__init__", "__new__"],
+            call_operator: "__call__",
+            deref_target: None,
+            root_type: Some("object"),
+            text_type: "str",
+            tuple_type: Some("tuple"),
+            virtual_methods: true,
+            structural_interfaces: false,
+            extensions: false,
+            dynamic: true,
+            open_globals: true,
+        }
+    }
+
+    fn layout(&self, files: &[SourceFile], manifests: &[Manifest]) -> Box<dyn Layout> {
+        Box::new(modules::Modules::new(files, manifests))
+    }
+
+    fn prelude_of(&self, package: &str, submodule: &str) -> Option<usize> {
+        PRELUDES.position(package, submodule)
+    }
+
+    fn prelude(&self, position: usize) -> Prelude {
+        PRELUDES.get(position, &PYTHON)
+    }
+}
+
+static PRELUDES: LazyLock<Preludes> = LazyLock::new(|| Preludes::new(include_str!("prelude.pyi"), "#- "));
+static GRAMMAR: LazyLock<Grammar<Kind, Field>> = LazyLock::new(|| Grammar::new(tree_sitter_python::LANGUAGE.into()));
+
+mod terms {
+    use crate::syntax::terms;
+
+    terms! { Kind:
+        AliasedImport ArgumentList AsPattern AsPatternTarget AssertStatement Assignment Attribute AugmentedAssignment
+        Await BinaryOperator Block BooleanOperator BreakStatement Call CaseClause CasePattern ClassDefinition
+        ClassPattern ComparisonOperator ConcatenatedString ConditionalExpression ConstrainedType ContinueStatement
+        DecoratedDefinition Decorator DefaultParameter Dictionary DictionaryComprehension DictionarySplat
+        DictionarySplatPattern DottedName ElifClause Ellipsis ElseClause ExceptClause ExpressionList
+        ExpressionStatement False Float ForInClause ForStatement FunctionDefinition FutureImportStatement
+        GeneratorExpression GenericType GlobalStatement Identifier IfClause IfStatement ImportFromStatement
+        ImportStatement Integer Interpolation KeywordArgument KeywordPattern Lambda List ListComprehension ListPattern
+        ListSplat ListSplatPattern MatchStatement MemberType NamedExpression None NonlocalStatement NotOperator Pair
+        ParenthesizedExpression PatternList RaiseStatement ReturnStatement Set SetComprehension Slice String
+        StringContent Subscript True TryStatement Tuple TuplePattern Type TypeAliasStatement TypeParameter
+        TypedDefaultParameter TypedParameter UnionType WhileStatement WildcardImport WithClause WithStatement Yield
+    }
+    terms! { Field:
+        Alias Alternative Argument Arguments Attribute Body Condition Consequence Definition Function Guard Key Left
+        ModuleName Name Object Operator Parameters ReturnType Right Subject Subscript Superclasses Type TypeParameters
+        Value
+    }
+}
+use terms::{Field, Kind};
+
+type Node<'t> = syntax::Node<'t, Kind, Field>;
+
+/// Python has one namespace.
+const NAMES: Spaces = Spaces::VALUE.union(Spaces::TYPE);
+/// Attributes set through `self` are fields, which a bare name in the class body does not see.
+const ATTRIBUTES: Spaces = NAMES.union(Spaces::FIELD);
+/// pytest finds fixtures by the names of parameters, apart from every scope.
+const FIXTURES: Spaces = Spaces::MACRO;
+
+struct Lowering<'b, 's> {
+    out: &'b mut Builder<'s>,
+    frame: Frame,
+    /// The subject and class of each `isinstance` call, by where it starts.
+    instance_tests: FxHashMap<u32, (ExprId, ExprId)>,
+    /// The names in the annotations being lowered, any of which may be a type variable.
+    annotation_names: Exprs,
+    /// `__all__`, while it is a plain list.
+    exported: Option<Vec<String>>,
+}
+
+/// The function or class body being lowered.
+#[derive(Default)]
+struct Frame {
+    class: Option<ClassId>,
+    /// What the enclosing method calls its receiver.
+    receiver: Option<String>,
+    yields: Exprs,
+    /// Names declared `global` or `nonlocal`.
+    outer_names: Vec<(String, ScopeId)>,
+}
+
+fn lower(out: &mut Builder) {
+    let tree = GRAMMAR.parse(out.text(), 0);
+    out.adopt(&tree);
+    let mut lowering = Lowering {
+        out,
+        frame: Frame::default(),
+        instance_tests: FxHashMap::default(),
+        annotation_names: Exprs::new(),
+        exported: None,
+    };
+    lowering.block(tree.root());
+    lowering.hide_unexported_names();
+}
+
+/// The last identifier of a name, an attribute or a call of one: `cast` in `t.cast(...)`.
+fn last_name(node: Node<'_>) -> &str {
+    match node.kind() {
+        Kind::Identifier => node.text(),
+        Kind::Attribute => node.field_text(Field::Attribute),
+        Kind::MemberType => node.child(Kind::Identifier).map_or("", Node::text),
+        Kind::Call | Kind::Subscript | Kind::Decorator | Kind::Type => node.first().map_or("", last_name),
+        _ => "",
+    }
+}

@@ -1,0 +1,234 @@
+//! A syntax tree copied out of tree-sitter in one cursor walk.
+//!
+//! Asking tree-sitter for a child by field or index searches the tree again each time. The flat copy makes those
+//! questions cheap, gives each language its own enums for kinds and fields, and bounds the depth that it recurses to.
+
+use std::cell::RefCell;
+use std::str::FromStr;
+
+use girder_model::Span;
+
+/// Subtrees below this depth are dropped, and recorded as broken.
+const MAX_DEPTH: usize = 1_000;
+
+thread_local! {
+    static PARSER: RefCell<tree_sitter::Parser> = RefCell::new(tree_sitter::Parser::new());
+}
+
+/// An enum of the node kinds or field names that a language cares about. Its default stands for all others.
+pub(crate) trait Term: Copy + PartialEq + Default + FromStr + 'static {}
+impl<T: Copy + PartialEq + Default + FromStr + 'static> Term for T {}
+
+/// Declares a [`Term`] whose variants are the grammar's names in camel case.
+macro_rules! terms {
+    ($name:ident: $($variant:ident)*) => {
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::EnumString)]
+        #[strum(serialize_all = "snake_case")]
+        pub(super) enum $name {
+            #[default]
+            Other,
+            $($variant,)*
+        }
+    };
+}
+pub(crate) use terms;
+
+pub(crate) struct Grammar<K, F> {
+    language: tree_sitter::Language,
+    kinds: Vec<(K, Role)>,
+    fields: Vec<F>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Token,
+    Named,
+    Comment,
+    Ignored,
+}
+
+impl<K: Term, F: Term> Grammar<K, F> {
+    pub(crate) fn new(language: tree_sitter::Language) -> Self {
+        let classify = |id: u16| match language.node_kind_for_id(id) {
+            Some(name) if language.node_kind_is_named(id) => {
+                let role = match name {
+                    "comment" | "line_comment" | "block_comment" | "html_comment" => Role::Comment,
+                    "line_continuation" => Role::Ignored,
+                    _ => Role::Named,
+                };
+                (name.parse().unwrap_or_default(), role)
+            }
+            _ => (K::default(), Role::Token),
+        };
+        let field = |id: u16| language.field_name_for_id(id).and_then(|name| name.parse().ok()).unwrap_or_default();
+        let kinds = (0..language.node_kind_count() as u16).map(classify).collect();
+        let fields = (0..=language.field_count() as u16).map(field).collect();
+        Self { language, kinds, fields }
+    }
+
+    /// Parses `text`, which stands at `base` in its file.
+    pub(crate) fn parse<'s>(&self, text: &'s str, base: u32) -> Tree<'s, K, F> {
+        let parsed = PARSER.with_borrow_mut(|parser| {
+            parser.set_language(&self.language).expect("the grammars are built for this runtime");
+            parser.parse(text, None).expect("a parser with a language and no deadline gives a tree")
+        });
+        let root = parsed.root_node();
+        let has_error = root.has_error();
+        let mut nodes: Vec<Entry<K, F>> = Vec::with_capacity(root.descendant_count());
+        let (mut comments, mut broken, mut open) = (Vec::new(), Vec::new(), Vec::new());
+        let mut cursor = parsed.walk();
+        'walk: loop {
+            let node = cursor.node();
+            let span = Span { start: base + node.start_byte() as u32, end: base + node.end_byte() as u32 };
+            let (kind, role) = self.kinds.get(node.kind_id() as usize).copied().unwrap_or((K::default(), Role::Named));
+            if has_error && (node.is_error() || node.is_missing()) {
+                broken.push(span.start);
+            }
+            match role {
+                Role::Comment => comments.push(span),
+                Role::Ignored => {}
+                Role::Token | Role::Named => {
+                    let field = cursor.field_id().map(|id| self.fields[id.get() as usize]).unwrap_or_default();
+                    let named = role == Role::Named;
+                    nodes.push(Entry { kind, field, named, span, after: nodes.len() as u32 + 1 });
+                    if open.len() == MAX_DEPTH {
+                        broken.push(span.start);
+                    } else if named && cursor.goto_first_child() {
+                        open.push(nodes.len() - 1);
+                        continue;
+                    }
+                }
+            }
+            while !cursor.goto_next_sibling() {
+                let Some(parent) = open.pop() else { break 'walk };
+                nodes[parent].after = nodes.len() as u32;
+                cursor.goto_parent();
+            }
+        }
+        drop(cursor);
+        Tree { text, base, nodes, comments, broken, parsed }
+    }
+}
+
+pub(crate) struct Tree<'s, K, F> {
+    text: &'s str,
+    base: u32,
+    nodes: Vec<Entry<K, F>>,
+    pub(crate) comments: Vec<Span>,
+    pub(crate) broken: Vec<u32>,
+    pub(crate) parsed: tree_sitter::Tree,
+}
+
+struct Entry<K, F> {
+    kind: K,
+    field: F,
+    named: bool,
+    span: Span,
+    /// The first entry that is not a descendant.
+    after: u32,
+}
+
+impl<K: Term, F: Term> Tree<'_, K, F> {
+    pub(crate) fn root(&self) -> Node<'_, K, F> {
+        Node { tree: self, index: 0 }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Node<'t, K, F> {
+    tree: &'t Tree<'t, K, F>,
+    index: u32,
+}
+
+/// A piece of text and where it starts.
+#[derive(Clone, Copy)]
+pub(crate) struct Word<'t> {
+    pub(crate) text: &'t str,
+    pub(crate) at: u32,
+}
+
+impl<'t, K: Term, F: Term> Node<'t, K, F> {
+    fn entry(self) -> &'t Entry<K, F> {
+        &self.tree.nodes[self.index as usize]
+    }
+
+    pub(crate) fn kind(self) -> K {
+        self.entry().kind
+    }
+
+    pub(crate) fn is(self, kind: K) -> bool {
+        self.kind() == kind
+    }
+
+    pub(crate) fn is_in(self, field: F) -> bool {
+        self.entry().field == field
+    }
+
+    pub(crate) fn span(self) -> Span {
+        self.entry().span
+    }
+
+    pub(crate) fn start(self) -> u32 {
+        self.span().start
+    }
+
+    pub(crate) fn end(self) -> u32 {
+        self.span().end
+    }
+
+    pub(crate) fn text(self) -> &'t str {
+        let range = (self.start() - self.tree.base) as usize..(self.end() - self.tree.base) as usize;
+        self.tree.text.get(range).unwrap_or_default()
+    }
+
+    pub(crate) fn word(self) -> Word<'t> {
+        Word { text: self.text(), at: self.start() }
+    }
+
+    /// The children with keywords and punctuation among them.
+    pub(crate) fn parts(self) -> impl Iterator<Item = Self> + Clone {
+        let (mut next, end) = (self.index + 1, self.entry().after);
+        std::iter::from_fn(move || {
+            let child = (next < end).then_some(Self { tree: self.tree, index: next })?;
+            next = child.entry().after;
+            Some(child)
+        })
+    }
+
+    pub(crate) fn children(self) -> impl Iterator<Item = Self> + Clone {
+        self.parts().filter(|child| child.entry().named)
+    }
+
+    pub(crate) fn descendants(self) -> impl Iterator<Item = Self> {
+        (self.index + 1..self.entry().after).map(move |index| Self { tree: self.tree, index })
+    }
+
+    pub(crate) fn first(self) -> Option<Self> {
+        self.children().next()
+    }
+
+    pub(crate) fn child(self, kind: K) -> Option<Self> {
+        self.parts().find(|child| child.is(kind))
+    }
+
+    pub(crate) fn field(self, field: F) -> Option<Self> {
+        self.parts().find(|child| child.is_in(field))
+    }
+
+    pub(crate) fn fields(self, field: F) -> impl Iterator<Item = Self> + Clone {
+        self.children().filter(move |child| child.is_in(field))
+    }
+
+    /// The children of the child in `field`.
+    pub(crate) fn children_of(self, field: F) -> impl Iterator<Item = Self> + Clone {
+        self.field(field).into_iter().flat_map(Self::children)
+    }
+
+    pub(crate) fn field_text(self, field: F) -> &'t str {
+        self.field(field).map_or("", Self::text)
+    }
+
+    pub(crate) fn has_token(self, token: &str) -> bool {
+        self.parts().any(|child| !child.entry().named && child.text() == token)
+    }
+}

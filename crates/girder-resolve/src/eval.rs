@@ -1,0 +1,303 @@
+//! The type of an expression.
+
+use girder_model::{BindingFlags, ClassId, ClassKind, Expr, ExprId, List, Name, Spaces};
+use smallvec::SmallVec;
+
+use crate::meaning::Meaning;
+use crate::members::Query;
+use crate::resolver::{At, Question, Resolver, Unit};
+use crate::ty::{Bindings, Callable, Outside, Projection, Ty, Tys, Var, value_in};
+
+/// A type argument, with its name if it sets a member type.
+pub(crate) type TypeArgument<'a> = (Option<Name<'a>>, Ty<'a>);
+
+impl<'a> Resolver<'a> {
+    pub(crate) fn eval(&mut self, expr: At<'a, ExprId>) -> Ty<'a> {
+        match expr.id {
+            ExprId::UNKNOWN => Ty::Unknown,
+            ExprId::NOTHING => Ty::Nothing,
+            ExprId::PLAIN => Ty::Plain,
+            _ => self.meaning(expr, Spaces::all()).ty,
+        }
+    }
+
+    pub(crate) fn eval_all(&mut self, unit: Unit<'a>, list: List) -> Tys<'a> {
+        unit.exprs(list).map(|expr| self.eval(expr)).collect()
+    }
+
+    /// `wanted` narrows the namespaces of the last name, for an import that is used in one of them.
+    pub(crate) fn meaning(&mut self, expr: At<'a, ExprId>, wanted: Spaces) -> Meaning<'a> {
+        let unit = expr.unit;
+        let narrowed = |spaces: Spaces| if spaces.intersects(wanted) { spaces & wanted } else { spaces };
+        match unit.facts[expr.id] {
+            Expr::Name { scope, name, spaces } => self.name(unit.at(scope), unit.name(name), narrowed(spaces)),
+            Expr::Builtin(name) => self.builtin(unit.name(name), Spaces::TYPE),
+            Expr::Import(path) => self.import(unit, path),
+            Expr::Local { bindings, spaces } => self.ask(Question::Meaning(expr, narrowed(spaces)), |this| {
+                let bindings = unit.facts.binding_lists[bindings.range()].iter().map(|&id| unit.at(id));
+                this.bound(bindings, narrowed(spaces))
+            }),
+            Expr::Member { base, name, spaces } => {
+                self.ask(Question::Meaning(expr, narrowed(spaces)), |this| {
+                    match this.meaning(unit.at(base), Spaces::all()) {
+                        circular if circular.ty == Ty::Nothing && circular.is_absent() => circular,
+                        base => this.member(
+                            base.ty,
+                            Query { from: Some(unit), ..Query::new(unit.name(name), narrowed(spaces)) },
+                        ),
+                    }
+                })
+            }
+            Expr::Class(class) => Meaning::of(self.meta(self.instance(unit.at(class), &[]))),
+            Expr::This(class) => Meaning::of(Ty::Var(Var::This(unit.at(class)))),
+            Expr::Function(function) => {
+                let callable = Callable { function: unit.at(function), env: &[], open: &[], receiver: None };
+                Meaning::of(Ty::Function(self.arena.alloc(callable)))
+            }
+            _ => self.ask(Question::Meaning(expr, Spaces::all()), |this| Meaning::of(this.compute(expr))),
+        }
+    }
+
+    fn compute(&mut self, expr: At<'a, ExprId>) -> Ty<'a> {
+        let unit = expr.unit;
+        match unit.facts[expr.id] {
+            Expr::Nothing => Ty::Nothing,
+            Expr::Plain => Ty::Plain,
+            Expr::Text(text) => Ty::Text(self.arena.alloc(unit.name(text))),
+            Expr::Module(scope) => Ty::InlineModule(unit.at(scope)),
+            Expr::Super(class) => Ty::Super(unit.at(class)),
+            Expr::Keyword { value, .. } => self.eval(unit.at(value)),
+            Expr::Call { .. } => self.call_result(expr, None),
+            Expr::Expected { call, position } => self.expected_argument(unit.at(call), position as usize),
+            Expr::Instance { of, arguments } => {
+                let (of, arguments) = (self.eval(unit.at(of)), self.type_arguments(unit, arguments));
+                self.instantiate(of, &arguments)
+            }
+            Expr::Specialized { generic, arguments } => {
+                let (generic, arguments) = (self.eval(unit.at(generic)), self.type_arguments(unit, arguments));
+                self.specialize(generic, &arguments)
+            }
+            Expr::TypeObject(instance) => {
+                let instance = self.eval(unit.at(instance));
+                self.meta(self.inexact(instance))
+            }
+            Expr::Viewed { value, through } => {
+                let view = (self.eval(unit.at(value)), self.eval(unit.at(through)));
+                Ty::View(self.arena.alloc(view))
+            }
+            Expr::Union(members) => {
+                let members = self.eval_all(unit, members);
+                self.union(members)
+            }
+            Expr::Intersection(parts) => {
+                let parts = self.eval_all(unit, parts);
+                self.intersection(&parts)
+            }
+            Expr::Tuple(parts) => {
+                let parts = self.eval_all(unit, parts);
+                Ty::Tuple(self.slice(&parts)).bounded()
+            }
+            Expr::Part { of, position } => {
+                let whole = self.eval(unit.at(of));
+                self.union(whole.alternatives().iter().map(|one| match one {
+                    Ty::Tuple(parts) => parts.get(position as usize).copied().unwrap_or(Ty::Unknown),
+                    Ty::Nothing => Ty::Nothing,
+                    Ty::Outside(opaque) if opaque.name.is_empty() => *one,
+                    _ => Ty::Unknown,
+                }))
+            }
+            Expr::FirstKnown(choices) => unit
+                .exprs(choices)
+                .fold(Ty::Unknown, |known, choice| if known.is_known() { known } else { self.eval(choice) }),
+            Expr::Keyed { base, key, fallback } => {
+                let (base, key) = (self.eval(unit.at(base)), self.eval(unit.at(key)));
+                self.keyed(base, key).unwrap_or_else(|| self.eval(unit.at(fallback)))
+            }
+            Expr::Narrowed { value, test, passed } => {
+                let (value, test) = (self.eval(unit.at(value)), self.eval(unit.at(test)));
+                self.narrow(value, test, passed)
+            }
+            Expr::Decorated { applied, original } => match self.eval(unit.at(applied)) {
+                Ty::Instance(object) if object.class.unit.file.is_some() => Ty::Instance(object),
+                _ => self.eval(unit.at(original)),
+            },
+            Expr::Proved(call) => self.proved_by(unit.at(call)),
+            Expr::Hinted { value, expected } => self.hinted(unit.at(value), unit.at(expected)),
+            Expr::ParameterOf { function, position } => {
+                let function = self.eval(unit.at(function));
+                self.parameter_of(function, position as usize)
+            }
+            Expr::Unpacked { constructor, value, field } => {
+                let (constructor, value) = (self.eval(unit.at(constructor)), self.eval(unit.at(value)));
+                self.unpacked(constructor, value, unit.name(field))
+            }
+            _ => Ty::Unknown,
+        }
+    }
+
+    pub(crate) fn type_arguments(&mut self, unit: Unit<'a>, list: List) -> SmallVec<[TypeArgument<'a>; 4]> {
+        let name = |expr: At<'a, ExprId>| match unit.facts[expr.id] {
+            Expr::Keyword { name, .. } => Some(unit.name(name)),
+            _ => None,
+        };
+        unit.exprs(list).map(|expr| (name(expr), self.eval(expr))).collect()
+    }
+
+    /// The type parameters among a list of names.
+    pub(crate) fn variables(&mut self, unit: Unit<'a>, names: List) -> SmallVec<[Var<'a>; 4]> {
+        let mut variables = SmallVec::new();
+        for name in unit.exprs(names) {
+            if let Ty::Meta(&Ty::Var(var @ Var::Parameter(_))) = self.eval(name)
+                && !variables.contains(&var)
+            {
+                variables.push(var);
+            }
+        }
+        variables
+    }
+
+    pub(crate) fn class_variables(&mut self, class: At<'a, ClassId>) -> SmallVec<[Var<'a>; 4]> {
+        self.variables(class.unit, class.get().type_parameters)
+    }
+
+    /// What a type parameter stands for when nothing says.
+    pub(crate) fn default_of(&mut self, var: Var<'a>, env: &[(Var<'a>, Ty<'a>)]) -> Ty<'a> {
+        let Var::Parameter(binding) = var else { return Ty::Unknown };
+        let default = binding.get().default.map_or(Ty::Unknown, |default| self.eval(binding.unit.at(default)));
+        self.substitute(default, env)
+    }
+
+    /// An instance of the type that `of` is.
+    pub(crate) fn instantiate(&mut self, of: Ty<'a>, arguments: &[TypeArgument<'a>]) -> Ty<'a> {
+        match of {
+            Ty::Meta(&Ty::Instance(generic)) if generic.env.is_empty() => {
+                self.instantiate_class(generic.class, arguments)
+            }
+            Ty::Meta(&ty) => ty,
+            Ty::Foreign(foreign) => {
+                let arguments = self.arena.alloc_slice_fill_iter(arguments.iter().map(|&(_, ty)| ty));
+                Ty::Outside(self.arena.alloc(Outside { arguments, ..*foreign }))
+            }
+            Ty::Union(members) | Ty::Tuple(members) => {
+                // A type may share its name with a namespace or a function, which are not types.
+                let types = members.iter().filter(|member| !matches!(member, Ty::InlineModule(_) | Ty::Function(_)));
+                let instances: Tys = types.map(|&member| self.instantiate(member, arguments)).collect();
+                self.union(instances)
+            }
+            Ty::Nothing => of,
+            _ => Ty::Unknown,
+        }
+    }
+
+    fn instantiate_class(&mut self, class: At<'a, ClassId>, arguments: &[TypeArgument<'a>]) -> Ty<'a> {
+        let mut positional = arguments.iter().filter(|(name, _)| name.is_none());
+        let mut env = Bindings::new();
+        for var in self.class_variables(class) {
+            let ty = positional.next().map_or_else(|| self.default_of(var, &env), |&(_, ty)| ty);
+            env.push((var, ty));
+        }
+        for &(name, ty) in arguments {
+            let ancestors =
+                name.map_or(&[][..], |_| self.lineage(class)).iter().filter_map(|ancestor| ancestor.class());
+            let mut members = ancestors
+                .flat_map(|one| name.into_iter().flat_map(move |name| one.members().bindings(name, Spaces::TYPE)));
+            env.extend(members.next().map(|member| (Var::Parameter(member), ty)));
+        }
+        match class.get().subject.filter(|_| class.get().kind == ClassKind::Alias) {
+            Some(subject) => {
+                let subject = self.eval(class.unit.at(subject));
+                self.substitute(subject, &env).bounded()
+            }
+            None => self.instance(class, &env),
+        }
+    }
+
+    fn specialize(&mut self, generic: Ty<'a>, arguments: &[TypeArgument<'a>]) -> Ty<'a> {
+        match generic {
+            Ty::Function(callable) => {
+                let variables = self.variables(callable.function.unit, callable.function.get().type_parameters);
+                let given = variables.into_iter().zip(arguments).filter(|(_, (_, ty))| ty.is_known());
+                let given =
+                    given.map(|(var, &(_, ty))| (var, ty)).filter(|&(var, _)| value_in(callable.env, var).is_none());
+                let env: Bindings = callable.env.iter().copied().chain(given).collect();
+                Ty::Function(self.arena.alloc(Callable { env: self.slice(&env), ..*callable }))
+            }
+            Ty::Overloads(functions) => {
+                let functions: Tys = functions.iter().map(|&function| self.specialize(function, arguments)).collect();
+                Ty::Overloads(self.slice(&functions))
+            }
+            Ty::Meta(_) => {
+                let instance = self.instantiate(generic, arguments);
+                self.meta(instance)
+            }
+            // What an outside function is told to make may well be the project's.
+            Ty::Foreign(foreign) => {
+                let arguments = self.arena.alloc_slice_fill_iter(arguments.iter().map(|&(_, ty)| ty));
+                Ty::Foreign(self.arena.alloc(Outside { arguments, ..*foreign }))
+            }
+            _ => generic,
+        }
+    }
+
+    fn keyed(&mut self, base: Ty<'a>, key: Ty<'a>) -> Option<Ty<'a>> {
+        let Ty::Text(&name) = key else { return None };
+        let spaces = Spaces::VALUE | Spaces::FIELD;
+        let known = self.project_type(base, name, spaces);
+        if !matches!(base, Ty::Var(_) | Ty::Projection(_)) {
+            return known;
+        }
+        Some(Ty::Projection(self.arena.alloc(Projection { base, name, spaces, bound: known.unwrap_or(Ty::Unknown) })))
+    }
+
+    fn narrow(&mut self, value: Ty<'a>, test: Ty<'a>, passed: bool) -> Ty<'a> {
+        if !test.is_known() {
+            return value;
+        }
+        let mut kept = Tys::new();
+        for &member in value.alternatives() {
+            if test.alternatives().iter().any(|&class| self.as_subtype_of(member, class).is_some()) == passed {
+                kept.push(member);
+            }
+        }
+        let is_subclass =
+            |this: &mut Self, class: &Ty<'a>| !kept.iter().any(|&member| this.as_subtype_of(member, *class).is_some());
+        let more: Tys =
+            test.alternatives().iter().copied().filter(|class| passed && is_subclass(self, class)).collect();
+        self.union(kept.iter().copied().chain(more))
+    }
+
+    fn hinted(&mut self, value: At<'a, ExprId>, expected: At<'a, ExprId>) -> Ty<'a> {
+        if !self.semantics.dynamic {
+            return match value.unit.facts[value.id] {
+                Expr::Call { .. } => self.call_result(value, Some(expected)),
+                _ => self.eval(value),
+            };
+        }
+        let (value, expected) = (self.eval(value), self.eval(expected));
+        let widened = value.alternatives().iter().map(|&one| match one {
+            Ty::Unknown | Ty::Nothing | Ty::Function(_) if expected.is_known() => expected,
+            _ => expected.alternatives().iter().copied().find(|wanted| wanted.has_head_of(one)).unwrap_or(one),
+        });
+        self.union(widened)
+    }
+
+    /// What is known of a type that stands for others: its bound, or the class that it is the receiver of.
+    pub(crate) fn upper_bound(&mut self, ty: Ty<'a>) -> Option<Ty<'a>> {
+        match ty {
+            Ty::Var(Var::Parameter(binding)) if binding.get().flags.contains(BindingFlags::PARAMETER) => {
+                Some(self.eval(binding.unit.at(binding.get().value)))
+            }
+            Ty::Var(Var::This(class)) => Some(self.instance(class, &[])),
+            Ty::Projection(projection) => Some(projection.bound),
+            Ty::Text(_) => {
+                let class = self.builtin(Name::new(self.semantics.text_type), Spaces::TYPE).ty;
+                Some(self.instantiate(class, &[]))
+            }
+            Ty::Tuple(parts) => {
+                let class = self.builtin(Name::new(self.semantics.tuple_type?), Spaces::TYPE).ty;
+                Some(self.instantiate(class, &[(None, self.union(parts.iter().copied()))]))
+            }
+            _ => None,
+        }
+    }
+}

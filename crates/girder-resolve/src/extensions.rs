@@ -1,0 +1,221 @@
+//! Members that blocks elsewhere add to a type, by themselves or by implementing an interface for it.
+
+use girder_model::{ClassId, Name, Rule, ScopeId, Spaces, Subject, Topic};
+use smallvec::SmallVec;
+
+use crate::infer::{Fit, Inference};
+use crate::meaning::{Hit, Hits, Meaning};
+use crate::members::{Owner, Query};
+use crate::resolver::{At, Resolver};
+use crate::ty::{Bindings, Ty, Var};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Extension<'a> {
+    pub(crate) class: At<'a, ClassId>,
+    subject: Ty<'a>,
+    pub(crate) interface: Option<Ty<'a>>,
+}
+
+fn name_of<'a>(ty: Ty<'a>) -> Option<Name<'a>> {
+    match ty {
+        Ty::Instance(instance) => Some(instance.class.name()),
+        Ty::Outside(outside) if !outside.name.is_empty() => Some(Name::new(outside.name)),
+        _ => None,
+    }
+}
+
+impl<'a> Resolver<'a> {
+    /// The classes that the project and the global prelude publish under a topic.
+    fn published(&mut self, topic: Topic) -> SmallVec<[At<'a, ClassId>; 8]> {
+        let files = self.project.publishers(topic).iter().map(|&file| self.file(file)).collect::<SmallVec<[_; 8]>>();
+        let units = files.into_iter().chain(self.prelude("", ""));
+        units
+            .flat_map(|unit| {
+                let all = &unit.facts.published;
+                let matching = all[all.partition_point(|entry| entry.topic < topic)..].iter();
+                matching.take_while(move |entry| entry.topic == topic).map(move |entry| unit.at(entry.class))
+            })
+            .collect()
+    }
+
+    fn extensions_under(&mut self, subject: Subject, name: Name) -> &'a [Extension<'a>] {
+        let topic = Topic::new(subject, name.hash);
+        if let Some(known) = self.extensions.get(&topic) {
+            return known;
+        }
+        self.extensions.insert(topic, &[]);
+        let found: Vec<Extension> =
+            self.published(topic).into_iter().filter_map(|class| self.extension(class)).collect();
+        let found = self.slice(&found);
+        self.extensions.insert(topic, found);
+        found
+    }
+
+    pub(crate) fn extension(&mut self, class: At<'a, ClassId>) -> Option<Extension<'a>> {
+        self.with_own_budget(|this| {
+            let subject = this.eval(class.unit.at(class.get().subject?));
+            let interface = class.unit.exprs(class.get().bases).next().map(|interface| this.eval(interface));
+            Some(Extension { class, subject, interface })
+        })
+    }
+
+    /// The extensions that name the class of `ty`, whatever they say of its arguments.
+    pub(crate) fn extensions_of(&mut self, ty: Ty<'a>) -> impl Iterator<Item = Extension<'a>> + Clone + use<'a> {
+        let all = name_of(ty).map_or(&[][..], |name| self.extensions_under(Subject::ExtensionOf, name));
+        let is_of_type =
+            move |extension: &Extension<'a>| extension.subject.alternatives().iter().any(|one| one.has_head_of(ty));
+        all.iter().copied().filter(is_of_type)
+    }
+
+    /// What an extension's type parameters stand for when it is applied to `ty`, and how surely it applies.
+    fn apply(&mut self, extension: Extension<'a>, ty: Ty<'a>) -> Option<(Bindings<'a>, Fit)> {
+        let fit = self.fit(extension.subject, ty);
+        if fit == Fit::No {
+            return None;
+        }
+        let mut inference = Inference::new(self.class_variables(extension.class));
+        self.unify(extension.subject, ty, &mut inference);
+        self.unify_bounds(&mut inference);
+        Some((inference.found, fit))
+    }
+
+    pub(crate) fn extension_member(&mut self, ty: Ty<'a>, query: Query<'a>) -> Meaning<'a> {
+        let (mut inherent, mut implemented) = (Hits::new(), SmallVec::<[(bool, Hit); 2]>::new());
+        let query = Query { receiver: query.receiver.or(Some(ty)), ..query };
+        for extension in self.extensions_of(ty) {
+            let is_wanted = query.through.is_none_or(|wanted| {
+                extension.interface.is_some_and(|one| one.has_head_of(wanted) && self.fit(one, wanted) != Fit::No)
+            });
+            if !is_wanted || !declares(extension, query) {
+                continue;
+            }
+            let Some((env, _)) = self.apply(extension, ty) else { continue };
+            let mut hits = self.added_members(extension, env, query);
+            hits.retain(|hit| !self.wants_another_wrapper(*hit, ty, query));
+            match extension.interface {
+                None => inherent.extend(hits),
+                Some(interface) => {
+                    let is_in_scope = self.is_in_scope(interface, query);
+                    implemented.extend(hits.into_iter().map(|hit| (is_in_scope, hit)));
+                }
+            }
+        }
+        if inherent.is_empty() {
+            let is_foreign = ty.class().is_none_or(|class| class.unit.file.is_none());
+            let needs_scope = is_foreign || implemented.iter().any(|(is_in_scope, _)| *is_in_scope);
+            inherent.extend(
+                implemented.into_iter().filter(|(is_in_scope, _)| *is_in_scope || !needs_scope).map(|(_, hit)| hit),
+            );
+        }
+        self.meaning_of_hits(&inherent, Rule::Receiver)
+    }
+
+    /// A method of `Pin<T>` that takes `Pin<&mut Self>` is not the one that a plain `Pin<T>` calls.
+    fn wants_another_wrapper(&mut self, hit: Hit<'a>, ty: Ty<'a>, query: Query<'a>) -> bool {
+        let Ty::Function(callable) = hit.ty else { return false };
+        let function = callable.function;
+        let first = function.unit.facts.parameters[function.get().parameters.range()].first();
+        let Some(first) = first.filter(|_| callable.receiver.is_some() && query.derefs == 0) else { return false };
+        match self.eval(function.unit.at(first.ty)) {
+            Ty::Instance(wrapper) => {
+                wrapper.env.first().is_some_and(|(_, inner)| inner.has_head_of(ty)) && Some(wrapper.class) == ty.class()
+            }
+            _ => false,
+        }
+    }
+
+    fn is_in_scope(&mut self, interface: Ty<'a>, query: Query<'a>) -> bool {
+        let is_ambient =
+            interface.class().is_some_and(|class| class.unit.file.is_none() && class.unit.package.is_empty());
+        let asker = query.from.filter(|_| !is_ambient && query.through.is_none() && query.spaces != Spaces::TYPE);
+        asker.zip(name_of(interface)).is_none_or(|(unit, name)| self.sees_interface(unit, name))
+    }
+
+    /// The extension's own members with the name, or else its interface's defaults.
+    fn added_members(&mut self, extension: Extension<'a>, env: Bindings<'a>, query: Query<'a>) -> Hits<'a> {
+        let owner = Owner { class: extension.class, env };
+        let hits = self.own_members(&owner, query);
+        match extension.interface {
+            Some(Ty::Instance(interface)) if hits.is_empty() => {
+                let env = self.compose(interface.env, &owner.env, false);
+                self.own_members(&Owner { class: interface.class, env }, query)
+            }
+            _ => hits,
+        }
+    }
+
+    /// A member of an interface that is implemented for every type that meets a bound.
+    pub(crate) fn blanket_member(&mut self, ty: Ty<'a>, query: Query<'a>, accepts_unproved: bool) -> Meaning<'a> {
+        let query = Query { receiver: query.receiver.or(Some(ty)), ..query };
+        let mut best = (Fit::No, Hits::new());
+        for class in self.published(Topic::new(Subject::InterfaceWith, query.name.hash)) {
+            let interface = self.instance(class, &[]);
+            if query.through.is_some_and(|wanted| !wanted.has_head_of(interface)) {
+                continue;
+            }
+            for &extension in self.extensions_under(Subject::BlanketOf, class.name()) {
+                if !extension.interface.is_some_and(|one| one.has_head_of(interface)) || !declares(extension, query) {
+                    continue;
+                }
+                let Some((env, fit)) = self.apply_blanket(extension, ty) else { continue };
+                let is_plausible = fit == Fit::Yes || (accepts_unproved && class.unit.file.is_some());
+                if fit > best.0 && is_plausible && self.is_in_scope(interface, query) {
+                    best = (fit, self.added_members(extension, env, query));
+                }
+            }
+        }
+        self.meaning_of_hits(&best.1, Rule::Receiver)
+    }
+
+    fn apply_blanket(&mut self, extension: Extension<'a>, ty: Ty<'a>) -> Option<(Bindings<'a>, Fit)> {
+        let Ty::Var(Var::Parameter(parameter)) = extension.subject else {
+            return self.apply(extension, ty).filter(|&(_, fit)| fit == Fit::Yes);
+        };
+        let bound = self.eval(parameter.unit.at(parameter.get().value));
+        let bounds = if let Ty::Intersection(all) = bound { all } else { std::slice::from_ref(&bound) };
+        let mut fit = Fit::Yes;
+        for &bound in bounds.iter().filter(|bound| bound.is_known()) {
+            // It only passes an implementation on to references, and the search would have found that one first.
+            if extension.interface.is_some_and(|interface| interface.has_head_of(bound)) {
+                return None;
+            }
+            if self.as_subtype_of(ty, bound).is_none() {
+                fit = Fit::Maybe;
+            }
+        }
+        Some((self.apply(extension, ty)?.0, fit))
+    }
+
+    /// `ty` as an instance of an interface that an extension implements for it.
+    pub(crate) fn implementation(&mut self, ty: Ty<'a>, interface: Ty<'a>) -> Option<Ty<'a>> {
+        let is_of_interface =
+            |extension: &Extension<'a>| extension.interface.is_some_and(|one| one.has_head_of(interface));
+        for extension in self.extensions_of(ty).filter(is_of_interface) {
+            if let Some((env, _)) = self.apply(extension, ty) {
+                return Some(self.substitute(extension.interface?, &env));
+            }
+        }
+        let blankets = self.extensions_under(Subject::BlanketOf, name_of(interface)?);
+        blankets.iter().copied().filter(is_of_interface).find_map(|extension| {
+            let (env, _) = self.apply_blanket(extension, ty).filter(|&(_, fit)| fit == Fit::Yes)?;
+            Some(self.substitute(extension.interface?, &env))
+        })
+    }
+
+    pub(crate) fn implements_outside_interface(&mut self, ty: Ty<'a>) -> bool {
+        self.semantics.extensions
+            && self.extensions_of(ty).any(|extension| matches!(extension.interface, Some(Ty::Outside(_))))
+    }
+
+    /// Whether a type that is not known by name could have the member through one of the project's interfaces.
+    pub(crate) fn is_added_by_an_interface(&mut self, query: Query<'a>) -> bool {
+        self.published(Topic::new(Subject::InterfaceWith, query.name.hash))
+            .into_iter()
+            .any(|class| class.unit.file.is_some() && self.is_in_scope(self.instance(class, &[]), query))
+    }
+}
+
+fn declares(extension: Extension, query: Query) -> bool {
+    let has = |scope: At<ScopeId>| scope.bindings(query.name, query.spaces).next().is_some();
+    has(extension.class.members()) || extension.interface.and_then(Ty::class).is_some_and(|class| has(class.members()))
+}

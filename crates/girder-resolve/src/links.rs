@@ -1,0 +1,233 @@
+//! From meanings to the answers that are stored.
+
+use girder_model::{
+    Answer, BindingFlags, Certainty, DefKey, Dispatch, Expr, FileId, Guess, Link, Links, Name, Rule, Site, SiteKind,
+    Spaces, Sym, Target,
+};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::calls::Call;
+use crate::meaning::{Hit, Hits, Meaning};
+use crate::resolver::{Resolver, Unit};
+use crate::ty::{Ty, Var};
+
+/// An [`Answer`] that has not been given its own allocations yet, since most sites repeat an earlier one.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Outcome {
+    name: Sym,
+    certainty: Certainty,
+    rule: Rule,
+    targets: SmallVec<[Target; 2]>,
+    dispatches: Vec<Dispatch>,
+    guess: Option<Guess>,
+}
+
+/// The definitions that a site may mean. One alternative may be several targets, as a class and its constructor are.
+#[derive(Default)]
+struct Alternatives {
+    targets: SmallVec<[Target; 2]>,
+    count: usize,
+    outside: bool,
+    /// It calls a value that holds some function or other.
+    is_indirect: bool,
+}
+
+impl Alternatives {
+    fn add(&mut self, targets: impl IntoIterator<Item = Target>) {
+        let before = self.targets.len();
+        for target in targets {
+            if !self.targets.contains(&target) {
+                self.targets.push(target);
+            }
+        }
+        self.count += usize::from(self.targets.len() > before);
+    }
+}
+
+impl<'a> Resolver<'a> {
+    pub(crate) fn links(mut self, file: FileId) -> Links {
+        let unit = self.file(file);
+        let mut links = Links::default();
+        let mut numbers: FxHashMap<Outcome, u32> = FxHashMap::default();
+        for site in &unit.facts.sites {
+            let call = Call::at(unit.at(site.expr)).filter(|_| site.kind == SiteKind::Call);
+            let Some(outcome) = self.with_own_budget(|this| this.outcome(unit, site, call)) else { continue };
+            let answer = *numbers.entry(outcome).or_insert_with_key(|outcome| {
+                let Outcome { name, certainty, rule, targets, dispatches, guess } = outcome.clone();
+                let name = unit.name(name).text.to_owned();
+                links.answers.push(Answer { name, certainty, rule, targets: targets.into_vec(), dispatches, guess });
+                links.answers.len() as u32 - 1
+            });
+            let arguments = call.and_then(Call::argument_count).and_then(|count| u8::try_from(count).ok());
+            let &Site { kind, line, offset, owner, .. } = site;
+            links.sites.push(Link { kind, line, offset, owner, arguments, answer });
+        }
+        links.types = self.type_records(unit);
+        links
+    }
+
+    /// None for a reference that surely leads to nothing in the project.
+    fn outcome(&mut self, unit: Unit<'a>, site: &Site, call: Option<Call<'a>>) -> Option<Outcome> {
+        let meaning = match call {
+            Some(call) => self.callee(call),
+            None => self.meaning(unit.at(site.expr), Spaces::all()),
+        };
+        let meaning = meaning.or(Meaning::UNTYPED);
+        let found = match call {
+            Some(call) => self.called(meaning, call),
+            None => self.mentioned(meaning, site.kind),
+        };
+        let runs = call.is_some() || meaning.hits.iter().any(|hit| hit.is(BindingFlags::RUNS));
+        let dispatches = if runs { self.dispatches(meaning, unit.name(site.name)) } else { Vec::new() };
+        let (certainty, rule) = match found.count {
+            _ if meaning.doubt.is_some() => (Certainty::Unknown, meaning.rule),
+            _ if found.is_indirect => (Certainty::Unknown, Rule::CalledValue),
+            0 => (Certainty::External, Rule::Outside),
+            1 if !found.outside => (Certainty::Must, meaning.rule),
+            _ => (Certainty::May, meaning.rule),
+        };
+        // A name in the namespace of fixtures and macros is never a guess at an ordinary definition.
+        let is_module = matches!(unit.facts[site.expr], Expr::Import(_));
+        let is_injected = matches!(unit.facts[site.expr], Expr::Name { spaces: Spaces::MACRO, .. });
+        let guess = meaning.doubt.filter(|_| !is_module && !is_injected);
+        let leads_inside = !found.targets.is_empty() || !dispatches.is_empty() || guess.is_some();
+        let is_kept = leads_inside || matches!(site.kind, SiteKind::Call | SiteKind::Import);
+        is_kept.then_some(Outcome { name: site.name, certainty, rule, targets: found.targets, dispatches, guess })
+    }
+
+    fn mentioned(&mut self, meaning: Meaning<'a>, kind: SiteKind) -> Alternatives {
+        let mut found = Alternatives { outside: meaning.outside, ..Alternatives::default() };
+        let has_body = meaning.hits.iter().any(|hit| !hit.is_overload());
+        for hit in meaning.hits.iter().filter(|hit| !has_body || !hit.is_overload()) {
+            found.add(hit.binding.unit.target(hit.binding.get().def));
+        }
+        // An import brings every namespace of a name, and the accessors of a property are one thing.
+        if kind == SiteKind::Import || meaning.hits.iter().any(|hit| hit.ty == Ty::Nothing) {
+            found.count = found.count.min(1);
+        }
+        for &ty in meaning.ty.alternatives().iter().filter(|_| kind == SiteKind::Import) {
+            if let Ty::Module(module) = ty {
+                found.add(self.layout.files(module).iter().map(|&file| Target { file, key: DefKey::FILE }));
+                found.count = found.count.min(1);
+            }
+        }
+        found
+    }
+
+    fn called(&mut self, meaning: Meaning<'a>, call: Call<'a>) -> Alternatives {
+        let mut found = Alternatives { outside: meaning.outside, ..Alternatives::default() };
+        let (functions, values): (Hits, Hits) =
+            meaning.hits.iter().copied().partition(|hit| hit.is(BindingFlags::RUNS));
+        for hit in self.chosen_functions(&functions, call) {
+            found.outside |= hit.binding.unit.file.is_none();
+            found.add(hit.binding.unit.target(hit.binding.get().def));
+        }
+        for hit in values {
+            let holder = hit.binding.unit.target(hit.binding.get().def);
+            for &ty in hit.ty.alternatives().iter().filter(|ty| !matches!(ty, Ty::Nothing | Ty::InlineModule(_))) {
+                if hit.binding.unit.file.is_none() {
+                    found.outside = true;
+                } else if !self.add_called_value(ty, call, &mut found) {
+                    found.is_indirect |= holder.is_none();
+                    found.add(holder);
+                }
+            }
+            if hit.ty == Ty::Nothing && functions.is_empty() {
+                found.is_indirect |= holder.is_none();
+                found.add(holder);
+            }
+        }
+        if meaning.hits.is_empty() && !meaning.outside && meaning.doubt.is_none() {
+            found.is_indirect = !self.add_called_value(meaning.ty, call, &mut found);
+        }
+        found
+    }
+
+    fn chosen_functions(&mut self, functions: &[Hit<'a>], call: Call<'a>) -> Hits<'a> {
+        let mut chosen = Hits::new();
+        for group in functions.chunk_by(|left, right| left.is_overload() && left.binding.unit == right.binding.unit) {
+            // Overload signatures come before the body that they describe, if there is one.
+            match group.last().filter(|last| !last.is_overload()) {
+                Some(&body) => chosen.push(body),
+                None => chosen.extend(self.best_fitting(group, call)),
+            }
+        }
+        if self.semantics.dynamic { chosen } else { self.best_fitting(&chosen, call) }
+    }
+
+    fn best_fitting(&mut self, functions: &[Hit<'a>], call: Call<'a>) -> Hits<'a> {
+        if functions.len() < 2 || !functions.iter().all(|hit| matches!(hit.ty, Ty::Function(_))) {
+            return functions.into();
+        }
+        let all = self.arena.alloc_slice_fill_iter(functions.iter().map(|hit| hit.ty));
+        let best = self.choose(Ty::Overloads(all), call);
+        functions
+            .iter()
+            .copied()
+            .filter(|hit| best.is_empty() || best.iter().any(|&callable| hit.ty == Ty::Function(callable)))
+            .collect()
+    }
+
+    /// Gives whether the value is a definition that is known, inside the project or outside.
+    fn add_called_value(&mut self, ty: Ty<'a>, call: Call<'a>, found: &mut Alternatives) -> bool {
+        match ty {
+            Ty::Foreign(_) | Ty::Meta(Ty::Outside(_) | Ty::Plain) => found.outside = true,
+            Ty::Meta(&Ty::Var(Var::This(class))) => {
+                return self.add_called_value(self.meta(self.instance(class, &[])), call, found);
+            }
+            Ty::Meta(&class @ Ty::Instance(instance)) => {
+                let Some(itself) = instance.class.unit.target(instance.class.get().def) else {
+                    found.outside |= instance.class.unit.file.is_none();
+                    return instance.class.unit.file.is_none();
+                };
+                let constructors = self.constructors(class).hits;
+                let constructors = self.chosen_functions(constructors, call).into_iter();
+                let written = constructors.filter_map(|hit| hit.binding.unit.target(hit.binding.get().def));
+                found.add(std::iter::once(itself).chain(written));
+            }
+            Ty::Function(_) | Ty::Overloads(_) => {
+                for callable in self.choose(ty, call) {
+                    let function = callable.function;
+                    match function.unit.target(self.body_of(function).get().def) {
+                        None if function.unit.file.is_some() => return false,
+                        None => found.outside = true,
+                        target => found.add(target),
+                    }
+                }
+            }
+            _ => return false,
+        }
+        true
+    }
+
+    /// The function with the body, where `function` is one of the overload signatures before it.
+    fn body_of(
+        &self,
+        function: crate::resolver::At<'a, girder_model::FunctionId>,
+    ) -> crate::resolver::At<'a, girder_model::FunctionId> {
+        let facts = function.unit.facts;
+        let def = function.get().def.filter(|_| function.get().is_overload);
+        let Some(position) = def.and_then(|def| facts.bindings.iter().position(|binding| binding.def == Some(def)))
+        else {
+            return function;
+        };
+        let name = facts.bindings[position].name;
+        let mut twins =
+            facts.bindings[position..].iter().filter(|binding| binding.name == name && binding.def.is_some());
+        match twins.find(|twin| !twin.flags.contains(BindingFlags::ABSTRACT)).map(|twin| facts[twin.value]) {
+            Some(Expr::Function(body)) => function.unit.at(body),
+            _ => function,
+        }
+    }
+
+    fn dispatches(&mut self, meaning: Meaning<'a>, name: Name<'a>) -> Vec<Dispatch> {
+        let mut dispatches = Vec::new();
+        for &receiver in meaning.dispatch {
+            if let Some(dispatch) = self.dispatch(receiver, name, meaning.ty).filter(|new| !dispatches.contains(new)) {
+                dispatches.push(dispatch);
+            }
+        }
+        dispatches
+    }
+}

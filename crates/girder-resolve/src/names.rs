@@ -1,0 +1,296 @@
+//! Names in scopes and modules.
+
+use girder_model::{
+    BindingFlags, BindingId, Expr, FileId, Glob, GlobKind, Guess, Imported, ModuleId, Name, Rule, ScopeId, Spaces,
+    Subject, Sym, Topic,
+};
+use smallvec::SmallVec;
+
+use crate::meaning::{Hit, Hits, Meaning, Meanings};
+use crate::resolver::{At, Question, Resolver, Unit};
+use crate::ty::{Outside, Ty, Var};
+
+/// Who is looking into a scope.
+#[derive(Clone, Copy, PartialEq)]
+enum Access {
+    /// Its own code, or code that names what it wants.
+    Full,
+    /// A glob import.
+    Public,
+}
+
+impl<'a> Resolver<'a> {
+    pub(crate) fn name(&mut self, innermost: At<'a, ScopeId>, name: Name<'a>, spaces: Spaces) -> Meaning<'a> {
+        self.ask(Question::Name(innermost, name.hash, spaces), |this| {
+            let unit = innermost.unit;
+            let mut unsure = Meaning::ABSENT;
+            let mut scope = Some(innermost.id);
+            while let Some(id) = scope {
+                let meaning = this.in_scope(unit.at(id), name, spaces, Access::Full);
+                if meaning.is_found() && !is_only_possible(&meaning) {
+                    return meaning;
+                }
+                unsure = unsure.or(meaning);
+                scope = unit.facts[id].parent.filter(|_| !unit.facts[id].sealed);
+            }
+            this.beyond_file(unit, name, spaces, unsure)
+        })
+    }
+
+    /// `unsure` is what the file's imports might supply.
+    fn beyond_file(&mut self, unit: Unit<'a>, name: Name<'a>, spaces: Spaces, unsure: Meaning<'a>) -> Meaning<'a> {
+        if let Some(file) = unit.file {
+            let package = self.layout.package_of(file);
+            let sibling =
+                package.map_or(Meaning::ABSENT, |package| self.in_module(package, name, spaces, Access::Full));
+            if sibling.is_found() {
+                return sibling;
+            } else if unsure.doubt.is_some() && unsure.rule == Rule::Import {
+                return Meaning { rule: Rule::Unbound, ..unsure };
+            }
+            let global = self.global(file, name, spaces);
+            if global.is_found() {
+                return global;
+            }
+        }
+        let builtin = self.builtin(name, spaces);
+        let package = match unit.file {
+            _ if builtin.is_found() => return builtin,
+            Some(file) if spaces.contains(Spaces::TYPE) => self.layout.implicit_import(file, name.text),
+            _ => Imported::Missing,
+        };
+        match package {
+            Imported::Missing if unsure.doubt.is_some() => unsure,
+            Imported::Missing
+                if unsure.outside
+                    || (self.semantics.open_globals && spaces != Spaces::MACRO)
+                    || unit.file.is_none() =>
+            {
+                self.foreign("", name.text)
+            }
+            Imported::Missing => Meaning::doubtful(Rule::Unbound, Guess::Free),
+            found => self.imported(found),
+        }
+    }
+
+    pub(crate) fn builtin(&mut self, name: Name<'a>, spaces: Spaces) -> Meaning<'a> {
+        self.prelude("", "")
+            .map_or(Meaning::ABSENT, |prelude| self.exported(prelude.at(ScopeId::FILE), name, spaces, Access::Full))
+    }
+
+    fn global(&mut self, from: FileId, name: Name<'a>, spaces: Spaces) -> Meaning<'a> {
+        let mut nearest = (usize::MAX, Meanings::new());
+        for &file in self.project.publishers(Topic::new(Subject::Global, name.hash)) {
+            let Some(distance) = self.layout.distance_to_globals(from, file).filter(|&far| far <= nearest.0) else {
+                continue;
+            };
+            let unit = self.file(file);
+            let bindings = unit.facts.globals.into_iter().flat_map(|globals| unit.at(globals).bindings(name, spaces));
+            let meaning = self.bound(bindings, spaces);
+            if meaning.is_found() {
+                if distance < nearest.0 {
+                    nearest = (distance, Meanings::new());
+                }
+                nearest.1.push(meaning);
+            }
+        }
+        self.either(&nearest.1)
+    }
+
+    fn in_scope(&mut self, scope: At<'a, ScopeId>, name: Name<'a>, spaces: Spaces, access: Access) -> Meaning<'a> {
+        let is_visible = |binding: &At<'a, BindingId>| {
+            access == Access::Full || !binding.get().flags.contains(BindingFlags::PRIVATE)
+        };
+        let own = self.bound(scope.bindings(name, spaces).filter(is_visible), spaces);
+        if own.is_found() {
+            return own;
+        }
+        let mut unsure = own;
+        let mut found = Meanings::new();
+        for glob in &scope.unit.facts[scope.id].globs {
+            if access == Access::Full || matches!(glob.kind, GlobKind::Public | GlobKind::Enclosing) {
+                match self.through_glob(scope.unit, *glob, name, spaces) {
+                    meaning if meaning.is_found() && !is_only_possible(&meaning) => {
+                        found.push(meaning.by(Rule::Import))
+                    }
+                    meaning => unsure = unsure.or(meaning),
+                }
+            }
+        }
+        self.either(&found).or(unsure)
+    }
+
+    fn through_glob(&mut self, unit: Unit<'a>, glob: Glob, name: Name<'a>, spaces: Spaces) -> Meaning<'a> {
+        let source = self.meaning(unit.at(glob.source), Spaces::all());
+        let access = if glob.kind == GlobKind::Enclosing { Access::Full } else { Access::Public };
+        let mut found = Meanings::new();
+        for &module in source.ty.alternatives() {
+            found.push(match (module, glob.kind) {
+                (Ty::Module(id), GlobKind::DeclaredName) if self.layout.declared_name(id) == Some(name.text) => source,
+                (Ty::Nothing, _) | (_, GlobKind::DeclaredName) => Meaning::ABSENT,
+                (Ty::Module(id), _) => self.in_module(id, name, spaces, access),
+                (Ty::InlineModule(scope), _) => self.exported(scope, name, spaces, access),
+                (Ty::Foreign(package), _) => {
+                    let described = self.described(package, name, spaces);
+                    described.or(Meaning { rule: Rule::Import, ..self.foreign(package.package, name.text) })
+                }
+                (Ty::Meta(&Ty::Instance(one)), _) => self.bound(one.class.members().bindings(name, spaces), spaces),
+                (Ty::Unknown, _) => Meaning::doubtful(Rule::Unbound, Guess::Free),
+                _ => Meaning::ABSENT,
+            });
+        }
+        self.either(&found)
+    }
+
+    /// The meaning of bindings of one name, with imports followed.
+    pub(crate) fn bound(
+        &mut self,
+        bindings: impl Iterator<Item = At<'a, BindingId>> + Clone,
+        spaces: Spaces,
+    ) -> Meaning<'a> {
+        let has = |binding: At<'a, BindingId>, flag| binding.get().flags.contains(flag);
+        let is_awake = bindings.clone().any(|binding| !has(binding, BindingFlags::DORMANT));
+        let (mut hits, mut meanings) = (Hits::new(), Meanings::new());
+        for binding in bindings.filter(|&binding| !is_awake || !has(binding, BindingFlags::DORMANT)) {
+            if has(binding, BindingFlags::ALIAS) {
+                let meaning = self.meaning(binding.unit.at(binding.get().value), spaces);
+                meanings.push(if meaning.doubt.is_some() {
+                    Meaning { rule: Rule::Import, ..meaning }
+                } else {
+                    meaning.by(Rule::Import)
+                });
+            } else {
+                hits.push(Hit { binding, ty: self.binding_type(binding) });
+            }
+        }
+        // An import brings a name in whichever namespaces it has, so one that gave nothing here is no cause for doubt.
+        if !self.semantics.dynamic && (!hits.is_empty() || meanings.iter().any(Meaning::is_found)) {
+            meanings.retain(|meaning| meaning.is_found() && (hits.is_empty() || !meaning.outside));
+        }
+        if !hits.is_empty() {
+            meanings.insert(0, self.meaning_of_hits(&hits, Rule::Scope));
+        }
+        self.either(&meanings)
+    }
+
+    pub(crate) fn binding_type(&mut self, binding: At<'a, BindingId>) -> Ty<'a> {
+        if binding.get().flags.contains(BindingFlags::PARAMETER) {
+            self.meta(Ty::Var(Var::Parameter(binding)))
+        } else {
+            self.eval(binding.unit.at(binding.get().value))
+        }
+    }
+
+    fn exported(&mut self, module: At<'a, ScopeId>, name: Name<'a>, spaces: Spaces, access: Access) -> Meaning<'a> {
+        let scope = module.unit.at(module.unit.facts[module.id].exports.unwrap_or(module.id));
+        if module.unit.facts[scope.id].globs.is_empty() && scope.bindings(name, spaces).next().is_none() {
+            return Meaning::ABSENT;
+        }
+        let question = Question::Exported(scope, name.hash, spaces, access == Access::Full);
+        self.ask(question, |this| this.in_scope(scope, name, spaces, access))
+    }
+
+    fn in_module(&mut self, module: ModuleId, name: Name<'a>, spaces: Spaces, access: Access) -> Meaning<'a> {
+        let files = self.layout.files(module);
+        let mut meanings = Meanings::new();
+        if files.first().is_some_and(|&first| self.layout.package_of(first) == Some(module)) {
+            let publishers = self.project.publishers(Topic::new(Subject::PackageName, name.hash));
+            let mut bindings: SmallVec<[_; 2]> = SmallVec::new();
+            for &file in publishers.iter().filter(|&&file| self.layout.package_of(file) == Some(module)) {
+                bindings.extend(self.file(file).at(ScopeId::FILE).bindings(name, spaces));
+            }
+            bindings.retain(|binding| !binding.get().flags.contains(BindingFlags::ALIAS));
+            return self.bound(bindings.iter().copied(), spaces);
+        }
+        for &file in files {
+            let scope = self.file(file).at(ScopeId::FILE);
+            meanings.push(self.exported(scope, name, spaces, access));
+        }
+        self.either(&meanings)
+    }
+
+    /// A member of a module, which `module` is.
+    pub(crate) fn module_member(&mut self, module: Ty<'a>, name: Name<'a>, spaces: Spaces) -> Meaning<'a> {
+        let (own, file) = match module {
+            Ty::Module(id) => (self.in_module(id, name, spaces, Access::Full), self.layout.files(id).first().copied()),
+            Ty::InlineModule(scope) => (self.exported(scope, name, spaces, Access::Full), scope.unit.file),
+            _ => (Meaning::ABSENT, None),
+        };
+        if own.is_found() && !is_only_possible(&own) {
+            return own.by(Rule::Path);
+        }
+        if let Ty::Module(id) = module
+            && let Some(submodule) = self.layout.submodule(id, name.text)
+        {
+            return Meaning::of(Ty::Module(submodule));
+        }
+        let global = file.filter(|_| spaces.contains(Spaces::MACRO)).map(|file| self.global(file, name, Spaces::MACRO));
+        match global.unwrap_or(Meaning::ABSENT).or(own) {
+            meaning if meaning.outside => Meaning { rule: Rule::Outside, ..meaning },
+            meaning if meaning.ty == Ty::Nothing => meaning,
+            meaning => meaning.or(Meaning::doubtful(Rule::MissingMember, Guess::Free)),
+        }
+    }
+
+    pub(crate) fn import(&mut self, unit: Unit<'a>, path: Sym) -> Meaning<'a> {
+        if let Some(&known) = self.imports.get(&(unit, path)) {
+            return known;
+        }
+        let text = unit.name(path).text;
+        let found = unit.file.map_or_else(|| Imported::outside(text), |file| self.layout.import(file, text));
+        let meaning = self.imported(found);
+        self.imports.insert((unit, path), meaning);
+        meaning
+    }
+
+    fn imported(&mut self, found: Imported) -> Meaning<'a> {
+        match found {
+            Imported::Module(module) => Meaning::of(Ty::Module(module)).by(Rule::Import),
+            Imported::Within(module, path) => path.iter().fold(Meaning::of(Ty::Module(module)), |outer, name| {
+                self.module_member(outer.ty, Name::new(self.arena.alloc_str(name)), Spaces::TYPE)
+            }),
+            Imported::Outside { package, submodule } => {
+                self.foreign(self.arena.alloc_str(&package), self.arena.alloc_str(&submodule))
+            }
+            Imported::Missing => Meaning::doubtful(Rule::Unbound, Guess::Free),
+        }
+    }
+
+    pub(crate) fn foreign(&self, package: &'a str, name: &'a str) -> Meaning<'a> {
+        Meaning::outside(Ty::Foreign(self.arena.alloc(Outside { package, name, arguments: &[] })))
+    }
+
+    /// What a prelude says of a name in an outside module. A package's prelude also answers for its submodules.
+    pub(crate) fn described(&mut self, module: &Outside<'a>, name: Name<'a>, spaces: Spaces) -> Meaning<'a> {
+        if module.package.is_empty() || module.name.starts_with(char::is_uppercase) {
+            return Meaning::ABSENT;
+        }
+        [module.name, ""].into_iter().fold(Meaning::ABSENT, |found, submodule| {
+            let prelude = self.prelude(module.package, submodule).filter(|_| found.is_absent());
+            prelude.map_or(found, |prelude| self.exported(prelude.at(ScopeId::FILE), name, spaces, Access::Full))
+        })
+    }
+
+    /// Whether a file has imported an interface, so that the methods that it adds to types can be called there.
+    pub(crate) fn sees_interface(&mut self, unit: Unit<'a>, name: Name<'a>) -> bool {
+        if let Some(&known) = self.interfaces_in_scope.get(&(unit, name.hash)) {
+            return known;
+        }
+        let facts = unit.facts;
+        let is_written = facts.exprs.iter().any(|expr| {
+            matches!(*expr, Expr::Member { name: written, .. } | Expr::Name { name: written, .. } if facts.names.hash(written) == name.hash)
+        });
+        let seen = is_written || facts.classes.iter().any(|class| facts.names.hash(class.name) == name.hash) || {
+            let mut with_globs =
+                (0..facts.scopes.len()).map(ScopeId::new).filter(|&scope| !facts[scope].globs.is_empty());
+            with_globs.any(|scope| !self.in_scope(unit.at(scope), name, Spaces::TYPE, Access::Full).hits.is_empty())
+        };
+        self.interfaces_in_scope.insert((unit, name.hash), seen);
+        seen
+    }
+}
+
+/// An outside package that is imported whole may or may not have the name.
+fn is_only_possible(meaning: &Meaning) -> bool {
+    meaning.outside && meaning.rule == Rule::Import && meaning.hits.is_empty()
+}

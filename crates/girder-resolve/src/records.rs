@@ -1,0 +1,184 @@
+//! What each class contributes to dispatch, and the questions that sites put to those records.
+
+use std::hash::{Hash, Hasher};
+
+use girder_model::{
+    BindingFlags, ClassId, ClassKind, Dispatch, Name, Receiver, Selector, Spaces, Target, TypeKey, TypeRecord,
+};
+use rustc_hash::{FxHashSet, FxHasher};
+
+use crate::members::Query;
+use crate::resolver::{At, Resolver, Unit};
+use crate::ty::{Ty, Tys};
+
+const METHODS: Spaces = Spaces::VALUE.union(Spaces::METHOD);
+
+fn key_of(ty: Ty) -> Option<TypeKey> {
+    let outside = |package: &str, name: &str| match package.split("::").next().unwrap_or_default() {
+        "" => TypeKey::Outside(name.to_owned()),
+        package => TypeKey::Outside(format!("{package}.{name}")),
+    };
+    match ty {
+        Ty::Instance(one) if one.class.unit.file.is_none() => {
+            Some(outside(one.class.unit.package, one.class.name().text))
+        }
+        Ty::Instance(one) => one.class.unit.target(one.class.get().def).map(TypeKey::Project),
+        Ty::Outside(one) if !one.name.is_empty() => Some(outside(one.package, one.name)),
+        _ => None,
+    }
+}
+
+fn by_name(name: Name) -> Selector {
+    Selector(name.hash as u32)
+}
+
+/// The methods with bodies that are written in a class.
+fn own_methods<'a>(class: At<'a, ClassId>) -> impl Iterator<Item = (Name<'a>, Target)> {
+    class.members().all_bindings().filter_map(|member| {
+        let binding = member.get();
+        let has_body = binding.flags.contains(BindingFlags::RUNS) && !binding.flags.contains(BindingFlags::ABSTRACT);
+        Some((member.unit.name(binding.name), member.unit.target(binding.def).filter(|_| has_body)?))
+    })
+}
+
+impl<'a> Resolver<'a> {
+    pub(crate) fn dispatch(&mut self, receiver: Ty<'a>, name: Name<'a>, method: Ty<'a>) -> Option<Dispatch> {
+        if !self.semantics.structural_interfaces {
+            return Some(Dispatch { receiver: Receiver::SubtypeOf(key_of(receiver)?), selector: by_name(name) });
+        }
+        let required = self.method_set(receiver).into_iter().map(|(selector, _)| selector).collect();
+        Some(Dispatch { receiver: Receiver::HavingAll(required), selector: self.by_signature(name, method) })
+    }
+
+    pub(crate) fn type_records(&mut self, unit: Unit<'a>) -> Vec<TypeRecord> {
+        let classes = (0..unit.facts.classes.len()).map(|index| unit.at(ClassId::new(index)));
+        classes.filter_map(|class| self.with_own_budget(|this| this.type_record(class))).collect()
+    }
+
+    fn type_record(&mut self, class: At<'a, ClassId>) -> Option<TypeRecord> {
+        let itself = self.instance(class, &[]);
+        let mut methods: Vec<(Name, Target)> = own_methods(class).collect();
+        let (subject, bases) = match class.get().kind {
+            ClassKind::Alias => return None,
+            ClassKind::Anonymous if methods.is_empty() => return None,
+            ClassKind::Extension if self.semantics.structural_interfaces => return None,
+            ClassKind::Extension => (self.eval(class.unit.at(class.get().subject?)), self.bases(class)),
+            _ => (itself, self.bases(class)),
+        };
+        let mut supertypes = bases.clone();
+        if class.get().kind != ClassKind::Extension {
+            bases.iter().for_each(|&base| supertypes.extend(self.ancestors(base)));
+        }
+        if bases.len() > 1 && class.get().kind == ClassKind::Class && self.semantics.virtual_methods {
+            methods.extend(self.methods_across_bases(class));
+        }
+        let keys = |types: &[Ty]| {
+            let mut seen = FxHashSet::default();
+            types.iter().filter_map(|&ty| key_of(ty)).filter(|key| seen.insert(key.clone())).collect::<Vec<_>>()
+        };
+        let constructors = self.semantics.constructors;
+        methods.retain(|(name, _)| !constructors.contains(&name.text));
+        let mut record = TypeRecord {
+            def: class.get().def.or(class.get().owner),
+            subject: key_of(subject),
+            supertypes: keys(&supertypes),
+            direct: u8::try_from(keys(&bases).len()).unwrap_or(u8::MAX),
+            methods: methods.into_iter().map(|(name, target)| (by_name(name), target)).collect(),
+            promoted: Vec::new(),
+            structural: false,
+            requires: Vec::new(),
+        };
+        if self.semantics.structural_interfaces {
+            self.describe_structurally(itself, &mut record);
+        }
+        Some(record)
+    }
+
+    /// A method that one base supplies also answers calls made through another.
+    fn methods_across_bases(&mut self, class: At<'a, ClassId>) -> Vec<(Name<'a>, Target)> {
+        let lineage = self.lineage(class);
+        let mut taken: FxHashSet<Name> =
+            class.members().all_bindings().map(|one| class.unit.name(one.get().name)).collect();
+        let mut methods = Vec::new();
+        for owner in lineage[1..].iter().filter_map(|ancestor| ancestor.class()) {
+            let related = self.lineage(owner);
+            let unrelated: Tys = lineage[1..]
+                .iter()
+                .copied()
+                .filter(|one| !related.iter().any(|known| known.has_head_of(*one)))
+                .collect();
+            for (name, target) in own_methods(owner).filter(|(name, _)| taken.insert(*name)) {
+                let declares = |other: &Ty| {
+                    other.class().is_none_or(|one| one.members().bindings(name, Spaces::all()).next().is_some())
+                };
+                if unrelated.iter().any(declares) {
+                    methods.push((name, target));
+                }
+            }
+        }
+        methods
+    }
+
+    fn describe_structurally(&mut self, ty: Ty<'a>, record: &mut TypeRecord) {
+        let set = self.method_set(ty);
+        if ty.is_interface() {
+            record.requires = set.into_iter().map(|(selector, _)| selector).collect();
+            return;
+        }
+        record.structural = true;
+        record.methods = set.iter().filter_map(|&(selector, target)| Some((selector, target?))).collect();
+        record.promoted = set.iter().filter(|(_, target)| target.is_none()).map(|&(selector, _)| selector).collect();
+    }
+
+    /// Every method that can be called on a type, in order of selector, with its body if that is in the project.
+    fn method_set(&mut self, ty: Ty<'a>) -> Vec<(Selector, Option<Target>)> {
+        let mut names = FxHashSet::default();
+        for ancestor in self.ancestors(ty) {
+            let classes =
+                ancestor.class().into_iter().chain(self.extensions_of(ancestor).map(|extension| extension.class));
+            let members = classes.flat_map(|class| class.members().all_bindings());
+            names.extend(
+                members
+                    .filter(|one| one.get().flags.contains(BindingFlags::RUNS))
+                    .map(|one| one.unit.name(one.get().name)),
+            );
+        }
+        let mut names: Vec<Name> = names.into_iter().collect();
+        names.sort_by_key(|name| name.hash);
+        let mut set = Vec::new();
+        for name in names {
+            for hit in self.with_own_budget(|this| this.search(ty, Query::new(name, METHODS))).hits {
+                let body = hit.binding.unit.target(hit.binding.get().def).filter(|_| !hit.is(BindingFlags::ABSTRACT));
+                set.push((self.by_signature(name, hit.ty), body));
+            }
+        }
+        set.sort_by_key(|&(selector, _)| selector);
+        set
+    }
+
+    fn by_signature(&mut self, name: Name, method: Ty<'a>) -> Selector {
+        let mut hasher = FxHasher::default();
+        name.hash(&mut hasher);
+        if let Some(callable) = self.callables(method).first() {
+            let (function, unit) = (callable.function.get(), callable.function.unit);
+            let passed =
+                unit.facts.parameters[function.parameters.range()].iter().skip(usize::from(function.takes_receiver));
+            for ty in passed.map(|parameter| parameter.ty).chain([function.returns]) {
+                hash_shape(self.eval(unit.at(ty)), &mut hasher);
+            }
+        }
+        Selector(hasher.finish() as u32)
+    }
+}
+
+/// Equal for types that are the same, and seldom for others.
+fn hash_shape(ty: Ty, hasher: &mut FxHasher) {
+    match ty {
+        Ty::Instance(instance) => instance.class.name().text.hash(hasher),
+        Ty::Outside(outside) => outside.name.hash(hasher),
+        Ty::Tuple(parts) => parts.iter().for_each(|&part| hash_shape(part, hasher)),
+        Ty::Nothing => {}
+        Ty::Plain => 1.hash(hasher),
+        _ => 2.hash(hasher),
+    }
+}

@@ -1,0 +1,240 @@
+//! The state of one file's resolution: where facts come from, and what has been worked out so far.
+
+use std::hash::{Hash, Hasher};
+
+use bumpalo::Bump;
+use girder_model::{
+    Binding, BindingId, Class, ClassId, DefId, ExprId, Facts, FileId, Function, FunctionId, Layout, List, Name, Rules,
+    ScopeId, Semantics, Spaces, Sym, Target,
+};
+use rustc_hash::FxHashMap;
+
+use crate::Project;
+use crate::extensions::Extension;
+use crate::meaning::Meaning;
+use crate::ty::Ty;
+
+/// How many evaluations one site may cost, and how deeply they may nest. Past either, the answer is `Unknown`.
+const STEPS_PER_SITE: u32 = 20_000;
+const MAX_DEPTH: u32 = 600;
+
+/// A file of the project, or a prelude.
+#[derive(Clone, Copy)]
+pub(crate) struct Unit<'a>(&'a UnitData<'a>);
+
+pub(crate) struct UnitData<'a> {
+    pub(crate) facts: &'a Facts,
+    pub(crate) file: Option<FileId>,
+    /// For a prelude, the package that it describes.
+    pub(crate) package: &'a str,
+}
+
+impl<'a> std::ops::Deref for Unit<'a> {
+    type Target = &'a UnitData<'a>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+impl PartialEq for Unit<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.0, other.0)
+    }
+}
+
+impl Eq for Unit<'_> {}
+
+impl Hash for Unit<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        std::ptr::hash(self.0, state);
+    }
+}
+
+impl<'a> Unit<'a> {
+    pub(crate) fn at<T>(self, id: T) -> At<'a, T> {
+        At { unit: self, id }
+    }
+
+    pub(crate) fn name(self, sym: Sym) -> Name<'a> {
+        self.facts.names.get(sym)
+    }
+
+    pub(crate) fn exprs(self, list: List) -> impl ExactSizeIterator<Item = At<'a, ExprId>> + Clone {
+        self.facts.expr_lists[list.range()].iter().map(move |&id| self.at(id))
+    }
+
+    /// None in a prelude.
+    pub(crate) fn target(self, def: Option<DefId>) -> Option<Target> {
+        Some(Target { file: self.file?, key: self.facts.def_keys[def?.index()] })
+    }
+}
+
+/// An id, and the unit whose facts it points into.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct At<'a, T> {
+    pub(crate) unit: Unit<'a>,
+    pub(crate) id: T,
+}
+
+impl<'a> At<'a, BindingId> {
+    pub(crate) fn get(self) -> &'a Binding {
+        &self.unit.facts[self.id]
+    }
+}
+
+impl<'a> At<'a, FunctionId> {
+    pub(crate) fn get(self) -> &'a Function {
+        &self.unit.facts[self.id]
+    }
+}
+
+impl<'a> At<'a, ClassId> {
+    pub(crate) fn get(self) -> &'a Class {
+        &self.unit.facts[self.id]
+    }
+
+    pub(crate) fn name(self) -> Name<'a> {
+        self.unit.name(self.get().name)
+    }
+
+    pub(crate) fn members(self) -> At<'a, ScopeId> {
+        self.unit.at(self.get().members)
+    }
+}
+
+impl<'a> At<'a, ScopeId> {
+    pub(crate) fn all_bindings(self) -> impl Iterator<Item = At<'a, BindingId>> {
+        let facts = self.unit.facts;
+        facts.scope_bindings[facts[self.id].bindings.range()].iter().map(move |&id| self.unit.at(id))
+    }
+
+    pub(crate) fn bindings(
+        self,
+        name: Name,
+        spaces: Spaces,
+    ) -> impl Iterator<Item = At<'a, BindingId>> + Clone + use<'a> {
+        let (facts, hash) = (self.unit.facts, name.hash);
+        let all = &facts.scope_bindings[facts[self.id].bindings.range()];
+        let hash_of = move |id: BindingId| facts.names.hash(facts[id].name);
+        let named =
+            all[all.partition_point(|&id| hash_of(id) < hash)..].iter().take_while(move |&&id| hash_of(id) == hash);
+        named.filter(move |&&id| facts[id].spaces.intersects(spaces)).map(move |&id| self.unit.at(id))
+    }
+}
+
+/// Something that is worked out once.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Question<'a> {
+    Meaning(At<'a, ExprId>, Spaces),
+    Name(At<'a, ScopeId>, u64, Spaces),
+    Exported(At<'a, ScopeId>, u64, Spaces, bool),
+}
+
+#[derive(Clone, Copy)]
+enum Progress<'a> {
+    AskedAtDepth(u32),
+    Answered(Meaning<'a>),
+}
+
+pub(crate) struct Resolver<'a> {
+    pub(crate) arena: &'a Bump,
+    pub(crate) rules: &'a dyn Rules,
+    pub(crate) semantics: &'a Semantics,
+    pub(crate) layout: &'a dyn Layout,
+    pub(crate) project: &'a dyn Project,
+    pub(crate) lineages: FxHashMap<At<'a, ClassId>, &'a [Ty<'a>]>,
+    pub(crate) extensions: FxHashMap<girder_model::Topic, &'a [Extension<'a>]>,
+    pub(crate) imports: FxHashMap<(Unit<'a>, Sym), Meaning<'a>>,
+    pub(crate) interfaces_in_scope: FxHashMap<(Unit<'a>, u64), bool>,
+    files: FxHashMap<FileId, Unit<'a>>,
+    preludes: FxHashMap<usize, Unit<'a>>,
+    questions: FxHashMap<Question<'a>, Progress<'a>>,
+    depth: u32,
+    /// The depth of the outermost open question that was asked again.
+    cycle_depth: u32,
+    steps_left: u32,
+}
+
+impl<'a> Resolver<'a> {
+    pub(crate) fn new(arena: &'a Bump, rules: &'a dyn Rules, layout: &'a dyn Layout, project: &'a dyn Project) -> Self {
+        Self {
+            arena,
+            rules,
+            semantics: rules.semantics(),
+            layout,
+            project,
+            lineages: FxHashMap::default(),
+            extensions: FxHashMap::default(),
+            imports: FxHashMap::default(),
+            interfaces_in_scope: FxHashMap::default(),
+            files: FxHashMap::default(),
+            preludes: FxHashMap::default(),
+            questions: FxHashMap::default(),
+            depth: 0,
+            cycle_depth: u32::MAX,
+            steps_left: STEPS_PER_SITE,
+        }
+    }
+
+    pub(crate) fn file(&mut self, file: FileId) -> Unit<'a> {
+        let data = || UnitData { facts: self.project.facts(file), file: Some(file), package: "" };
+        *self.files.entry(file).or_insert_with(|| Unit(self.arena.alloc(data())))
+    }
+
+    pub(crate) fn prelude(&mut self, package: &str, submodule: &str) -> Option<Unit<'a>> {
+        let position = self.rules.prelude_of(package, submodule)?;
+        Some(*self.preludes.entry(position).or_insert_with(|| {
+            let prelude = self.rules.prelude(position);
+            Unit(self.arena.alloc(UnitData { facts: prelude.facts, file: None, package: prelude.package }))
+        }))
+    }
+
+    pub(crate) fn slice<T: Copy>(&self, items: &[T]) -> &'a [T] {
+        self.arena.alloc_slice_copy(items)
+    }
+
+    /// For a site, and for what is remembered beyond the site that first needs it.
+    pub(crate) fn with_own_budget<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.steps_left, STEPS_PER_SITE);
+        let result = work(self);
+        self.steps_left = outer;
+        result
+    }
+
+    /// Runs a step of a recursion that no question guards, unless the budget is spent.
+    pub(crate) fn step<T>(&mut self, otherwise: T, work: impl FnOnce(&mut Self) -> T) -> T {
+        if self.steps_left == 0 || self.depth == MAX_DEPTH {
+            return otherwise;
+        }
+        self.steps_left -= 1;
+        self.depth += 1;
+        let result = work(self);
+        self.depth -= 1;
+        result
+    }
+
+    /// A question that needs its own answer finds nothing there. What rests on such a cut is not remembered.
+    pub(crate) fn ask(&mut self, question: Question<'a>, work: impl FnOnce(&mut Self) -> Meaning<'a>) -> Meaning<'a> {
+        match self.questions.get(&question) {
+            Some(&Progress::Answered(meaning)) => return meaning,
+            Some(&Progress::AskedAtDepth(depth)) => {
+                self.cycle_depth = self.cycle_depth.min(depth);
+                return Meaning::CIRCULAR;
+            }
+            None => {}
+        }
+        let depth = self.depth;
+        self.questions.insert(question, Progress::AskedAtDepth(depth));
+        let outer_cycle = std::mem::replace(&mut self.cycle_depth, u32::MAX);
+        let meaning = self.step(Meaning::UNTYPED, work);
+        let is_cut = self.cycle_depth < depth;
+        if is_cut || (self.steps_left == 0 && depth > 0) {
+            self.questions.remove(&question);
+        } else {
+            self.questions.insert(question, Progress::Answered(meaning));
+        }
+        self.cycle_depth = if is_cut { self.cycle_depth.min(outer_cycle) } else { outer_cycle };
+        meaning
+    }
+}
