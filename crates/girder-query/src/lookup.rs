@@ -55,7 +55,8 @@ impl Graph {
         if nodes.is_empty()
             && let Some(last) = parts.last()
         {
-            nodes = self.best_fits(&parts, self.named(bare(last))?.iter().map(|&id| self.node(id)));
+            let name = bare(last.strip_suffix("~field").unwrap_or(last));
+            nodes = self.best_fits(&parts, self.named(name)?.iter().map(|&id| self.node(id)));
         }
         Ok(nodes)
     }

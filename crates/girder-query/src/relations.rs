@@ -82,8 +82,7 @@ impl Graph {
         site.link.kind == SiteKind::Call || (site.link.kind == SiteKind::Value && is_property())
     }
 
-    /// Sites gathered under the definitions that hold them.
-    pub fn by_owner(&self, uses: Vec<Use>) -> Vec<Related> {
+    fn by_owner(&self, uses: Vec<Use>) -> Vec<Related> {
         grouped(uses.into_iter().map(|found| (self.site(found.site).owner(), found)))
     }
 
@@ -99,7 +98,10 @@ impl Graph {
 
     fn outside(&self, id: NodeId, kind: SiteKind) -> Result<Vec<String>> {
         let mut names = Vec::new();
-        for site in self.sites(id)?.filter(|site| site.link.kind == kind) {
+        let mut sites: Vec<Site> = self.sites(id)?.filter(|site| site.link.kind == kind).collect();
+        // The module stands for the names that are taken from it on the same line.
+        sites.dedup_by(|site, previous| kind == SiteKind::Import && site.link.line == previous.link.line);
+        for site in sites {
             if self.meaning(site)?.1.is_empty() {
                 names.push(site.answer.name.clone());
             }

@@ -5,13 +5,12 @@ use std::hash::{BuildHasher, Hash};
 
 use girder_index::{Control, git, on_big_stack};
 use girder_lang::{Digest, Digested, Language};
-use girder_model::{Certainty, DefFlags, DefKey, DefKind, Definition, SiteKind, Target};
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use girder_model::{DefFlags, DefKey, DefKind, Definition, Target};
+use rustc_hash::FxBuildHasher;
 
 use crate::error::proceed;
-use crate::paths::stem_of;
 use crate::sites::without_twin_number;
-use crate::{Graph, NodeId, Result, Use};
+use crate::{Graph, NodeId, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
 #[strum(serialize_all = "snake_case")]
@@ -38,7 +37,7 @@ pub struct Former {
     pub path: String,
     pub definition: Option<Definition>,
     pub signature: String,
-    family: &'static str,
+    pub(crate) family: &'static str,
     /// What is left of the type or file that held it, if it was removed and ran with no call written.
     pub(crate) holder: Option<NodeId>,
 }
@@ -140,54 +139,6 @@ impl Graph {
             }),
         });
         Ok(review)
-    }
-
-    /// For each change that took a name away, the sites that still use that name and may have meant it.
-    pub fn former_uses(&self, changes: &[Change], control: &Control) -> Result<Vec<Vec<Use>>> {
-        let mut gone = FxHashMap::<&str, Vec<(usize, &Former)>>::default();
-        for (position, change) in changes.iter().enumerate() {
-            if let (ChangeKind::Removed | ChangeKind::Renamed | ChangeKind::Moved, Some(former)) =
-                (change.kind, &change.former)
-            {
-                let name = former.definition.as_ref().map_or(stem_of(&former.path), |definition| &definition.name);
-                gone.entry(name).or_default().push((position, former));
-            }
-        }
-        let mut uses = vec![Vec::new(); changes.len()];
-        if gone.is_empty() {
-            return Ok(uses);
-        }
-        let found = self.gather(control, |file| {
-            let family = self.node(file).family();
-            let mut found = Vec::new();
-            for site in self.sites(file)? {
-                let is_import = site.link.kind == SiteKind::Import;
-                let names = site.answer.name.split(['/', '.', ':']).filter_map(|name| gone.get(name));
-                for &(position, former) in names.flatten().filter(|(_, former)| former.family == family) {
-                    let flags = former.definition.as_ref().map(|definition| definition.flags);
-                    let is_member = flags.is_some_and(|flags| flags.contains(DefFlags::MEMBER));
-                    let in_scope = match flags {
-                        None => is_import,
-                        Some(flags) if flags.contains(DefFlags::LOCAL) && !is_member => false,
-                        Some(_) => true,
-                    };
-                    let dangling = match site.answer.certainty {
-                        Certainty::Unknown => true,
-                        // A name that nothing binds any more can pass for a global or for an installed package.
-                        Certainty::External => flags.is_none() || !is_member && self.file(file).path == former.path,
-                        Certainty::Must | Certainty::May => false,
-                    };
-                    if in_scope && dangling {
-                        found.push((position, Use { site: site.id, certainty: Certainty::Unknown }));
-                    }
-                }
-            }
-            Ok(found)
-        })?;
-        for (position, found) in found {
-            uses[position].push(found);
-        }
-        Ok(uses)
     }
 
     fn classify(&self, mut comparison: Comparison) -> Vec<Change> {

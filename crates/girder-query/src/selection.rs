@@ -92,8 +92,8 @@ impl Graph {
                 origins.starts.push(Reached::start(holder, Certainty::Unknown, Tie::Loads.cost()));
             }
         }
-        for found in self.former_uses(&review.changes, control)?.into_iter().flatten() {
-            origins.starts.push(Reached::start(self.site(found.site).owner(), Certainty::Unknown, Tie::Calls.cost()));
+        for found in self.leftovers(&review.changes, control)?.into_iter().flatten() {
+            origins.starts.push(Reached::start(found.owner, Certainty::Unknown, Tie::Calls.cost()));
         }
         self.select(origins, control)
     }

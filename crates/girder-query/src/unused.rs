@@ -43,7 +43,7 @@ impl Graph {
             }
             Ok(found)
         })?;
-        found.sort_by_key(|&(id, doubt)| (doubt, id));
+        found.sort_by_cached_key(|&(id, doubt)| (doubt, self.obscurity(id), id));
         Ok(found)
     }
 

@@ -72,7 +72,7 @@ pub(crate) fn run(call: &Call) -> Outcome<Reply> {
     };
     let Relatives { items: all, outside } = relatives;
     if all.is_empty() {
-        if matches!(relation, Relation::Callers | Relation::References | Relation::Impact) {
+        if notes.is_empty() && matches!(relation, Relation::Callers | Relation::References | Relation::Impact) {
             notes.extend(graph.doubt(id)?.map(|doubt| format!("but {}", wording(doubt))));
         }
         if layout != Layout::Outgoing && relation != Relation::Supertypes {

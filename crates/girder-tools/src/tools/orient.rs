@@ -103,7 +103,9 @@ impl Surroundings {
             notes.extend(graph.doubt(id)?.map(|doubt| wording(doubt).to_owned()));
             notes.extend(call.gaps(Some(graph.node(id).name())));
         }
-        let callees = graph.callees(id, depth, control)?.items;
+        // What all the members of a type or a file call says little about the whole.
+        let is_whole = graph.node(id).definition.is_none_or(|definition| definition.kind.is_type());
+        let callees = if is_whole { Vec::new() } else { graph.callees(id, depth, control)?.items };
         let implementations = graph.implementations(id)?.items;
         let impact = graph.impact(id, depth.max(IMPACT_DEPTH), control)?.items;
         let selection = graph.tests_of(&[id], control)?;

@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use girder_query::{ChangeKind, Related};
+use girder_model::Certainty;
+use girder_query::{ChangeKind, NodeId, Related};
 use serde::Serialize;
 
 use crate::Reply;
@@ -56,7 +57,7 @@ struct User {
     file: String,
     /// Of the site.
     line: u32,
-    certainty: girder_model::Certainty,
+    certainty: Certainty,
 }
 
 pub(crate) fn run(call: &Call) -> Outcome<Reply> {
@@ -64,7 +65,7 @@ pub(crate) fn run(call: &Call) -> Outcome<Reply> {
     let review = call.graph.review(since, call.control)?;
     let (shown, page) = call.page(&review.changes, 100);
     let full = call.arguments.flag("full");
-    let dangling = if full { call.graph.former_uses(shown, call.control)? } else { Vec::new() };
+    let dangling = if full { call.graph.leftovers(shown, call.control)? } else { Vec::new() };
     let mut moved_files = HashSet::new();
     let mut changes = Vec::new();
     for (position, change) in shown.iter().enumerate() {
@@ -85,7 +86,8 @@ pub(crate) fn run(call: &Call) -> Outcome<Reply> {
             change: change.kind.to_string(),
             old_signature: resigned.and_then(|(_, old)| Some(signature(&old.signature, old.definition.as_ref()?.kind))),
             signature: resigned.map(|(id, _)| call.signature(id)).transpose()?,
-            dangling: dangling.map(|uses| self::users(call, call.graph.by_owner(uses.clone()))),
+            dangling: dangling
+                .map(|uses| uses.iter().map(|it| User::new(call, it.owner, it.line, Certainty::Unknown)).collect()),
             place,
             from,
             users,
@@ -109,14 +111,15 @@ pub(crate) fn run(call: &Call) -> Outcome<Reply> {
 }
 
 fn users(call: &Call, related: Vec<Related>) -> Vec<User> {
-    let uses = related.iter().flat_map(|user| user.uses.iter().map(|found| (call.graph.node(user.node), found)));
-    uses.map(|(node, found)| User {
-        node: node.to_string(),
-        file: node.file.path.clone(),
-        line: call.graph.site(found.site).link.line,
-        certainty: found.certainty,
-    })
-    .collect()
+    let uses = related.iter().flat_map(|user| &user.uses).map(|found| (call.graph.site(found.site), found.certainty));
+    uses.map(|(site, certainty)| User::new(call, site.owner(), site.link.line, certainty)).collect()
+}
+
+impl User {
+    fn new(call: &Call, owner: NodeId, line: u32, certainty: Certainty) -> Self {
+        let Place { node, file, .. } = call.place(owner);
+        Self { node, file, line, certainty }
+    }
 }
 
 impl Change {
@@ -137,7 +140,7 @@ impl Change {
         }
         for (title, users) in [("old name still at", &self.dangling), ("used at", &self.users)] {
             let place = |user: &User| match user.certainty {
-                girder_model::Certainty::Unknown if title == "used at" => {
+                Certainty::Unknown if title == "used at" => {
                     format!("{}:{} (unknown)", user.file, user.line)
                 }
                 _ => format!("{}:{}", user.file, user.line),

@@ -101,8 +101,10 @@ impl Hit {
     fn rows(&self) -> String {
         let Some((first, others)) = self.matches.split_first() else { return self.declared.row() };
         let mut text = match &self.declared.place.qualified {
-            Some(name) => format!("{} {name}: {}\n", first.line, first.text),
-            None => format!("{} {}\n", first.line, first.text),
+            Some(name) if first.line != self.declared.place.line || !first.text.contains(name) => {
+                format!("{} {name}: {}\n", first.line, first.text)
+            }
+            _ => format!("{} {}\n", first.line, first.text),
         };
         let (quoted, rest) = others.split_at(others.len().min(QUOTED_LINES - 1));
         quoted.iter().for_each(|found| put!(text, "{} {}", found.line, found.text));

@@ -93,7 +93,22 @@ impl Declared {
         match self.place.kind.as_str() {
             "test" | "suite" | "file" => format!("{line} {label}"),
             _ if self.signature.contains(label) => format!("{line} {}", self.signature),
-            _ => format!("{line} {label}: {}", self.signature),
+            _ => format!(
+                "{line} {}",
+                self.qualified_signature().unwrap_or_else(|| format!("{label}: {}", self.signature))
+            ),
+        }
+    }
+
+    /// `def Cart.total(self)`, or the signature as it is if a receiver in it names the type.
+    fn qualified_signature(&self) -> Option<String> {
+        let label = self.place.label();
+        let (holder, name) = label.rsplit_once('.')?;
+        let (before, after) = self.signature.split_once(&format!("{name}("))?;
+        if before.contains(holder) {
+            Some(self.signature.clone())
+        } else {
+            (before.is_empty() || before.ends_with(' ')).then(|| format!("{before}{label}({after}"))
         }
     }
 }

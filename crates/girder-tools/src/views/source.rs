@@ -110,6 +110,7 @@ impl Source {
             let node = call.graph.node(child);
             let Some(definition) = node.definition.filter(|_| !node.has(DefFlags::OVERLOAD)) else { continue };
             let text = match definition.kind {
+                DefKind::Field | DefKind::Variant if self.place.qualified.is_none() => continue,
                 DefKind::Test | DefKind::Suite => format!("{} {:?}", definition.kind, definition.name),
                 _ => call.signature(child)?,
             };

@@ -1,0 +1,133 @@
+//! `review_changes` and `impacted_tests`.
+
+use expect_test::expect;
+use serde_json::json;
+
+use crate::project::{Project, SHOP, column};
+
+fn selected(project: &Project) -> Vec<String> {
+    column(&project.json("impacted_tests", json!({}))["tests"], "name").into_iter().map(str::to_owned).collect()
+}
+
+#[test]
+fn comments_and_formatting_are_not_changes() {
+    let project = Project::new(SHOP);
+    project.replace("shop/cart.py", "    return amount * (1 + TAX)", "    # With tax.\n    return amount*(1+TAX)");
+    project.write("README.md", "A shop.\n");
+    expect![[r#"
+        since HEAD: no definition changed (comments and formatting do not count)
+        other changed files: README.md
+        tests: none; no code differs from HEAD
+        taken for prose: README.md
+    "#]]
+    .assert_eq(&(project.text("review_changes", json!({})) + &project.text("impacted_tests", json!({}))));
+}
+
+#[test]
+fn each_kind_of_change_is_told_apart() {
+    let project = Project::new(SHOP);
+    project.replace("shop/cart.py", "TAX = 0.2", "TAX = 0.25");
+    project.replace("shop/cart.py", "def add_tax(amount)", "def with_tax(amount)");
+    project.replace("shop/cart.py", "def _forgotten():\n    return None\n", "");
+    project.replace("shop/pay.py", "charge(cart: Cart)", "charge(cart: Cart, card)");
+    project.replace("shop/pay.py", "def summarise(row):\n    return row.total(1)\n", "def refund(): ...\n");
+    project.git(&["add", "shop/pay.py"]);
+    project.write("shop/report.py", "def summarise(row):\n    return row.total(1)\n");
+    expect![[r#"
+        since HEAD: 2 added, 1 removed, 1 modified, 1 signature, 1 renamed, 1 moved
+        shop/cart.py
+          1 modified TAX
+            used at shop/cart.py:21
+          20 renamed with_tax, was add_tax
+            old name still at shop/cart.py:12, tests/test_pay.py:1, tests/test_pay.py:10
+          24 removed _forgotten
+        shop/pay.py
+          6 signature charge
+            - def charge(cart: Cart)
+            + def charge(cart: Cart, card)
+            used at tests/test_pay.py:2, tests/test_pay.py:6
+          10 added refund
+        shop/report.py
+          added file
+          1 moved summarise, was in shop/pay.py
+    "#]]
+    .assert_eq(&project.text("review_changes", json!({"full": true})));
+}
+
+#[test]
+fn a_renamed_file_is_one_move_and_its_importers_are_tested() {
+    let project = Project::new(SHOP);
+    project.git(&["mv", "shop/pay.py", "shop/billing.py"]);
+    expect![[r#"
+        since HEAD: 5 moved
+        shop/billing.py
+          moved file, was in shop/pay.py
+    "#]]
+    .assert_eq(&project.text("review_changes", json!({})));
+    assert_eq!(selected(&project).len(), 3);
+}
+
+#[test]
+fn tests_come_likeliest_first_with_a_command() {
+    let project = Project::new(SHOP);
+    expect![[r#"
+        tests: 1 certain, 1 possible; likeliest first, and a full run is the authority
+        tests/test_pay.py
+          9 test_add_tax
+          5 test_charge  via charge +1  (may)
+    "#]]
+    .assert_eq(&project.text("impacted_tests", json!({"nodes": "add_tax"})));
+}
+
+#[test]
+fn constants_and_callbacks_lead_to_tests() {
+    let project = Project::new(SHOP);
+    project.replace("shop/pay.py", "Receipt", "Bill");
+    assert_eq!(selected(&project), ["test_receipts"]);
+    project.git(&["checkout", "-q", "."]);
+    project.replace("shop/cart.py", "0.2", "0.3");
+    assert_eq!(selected(&project), ["test_add_tax", "test_charge"]);
+}
+
+#[test]
+fn a_deleted_function_selects_the_tests_that_still_use_it() {
+    let project = Project::new(SHOP);
+    project.replace("shop/pay.py", "def receipt(number):\n    return f\"Receipt {number}\"\n", "");
+    assert_eq!(selected(&project), ["test_receipts"]);
+}
+
+#[test]
+fn top_level_code_reaches_the_tests_that_import_it() {
+    let project = Project::new(
+        "
+//- settings.py
+def load(): ...
+load()
+//- test_a.py
+import settings
+def test_imports(): ...
+//- test_b.py
+def test_unrelated(): ...
+",
+    );
+    project.replace("settings.py", "...", "return 1");
+    assert_eq!(selected(&project), ["test_imports"]);
+}
+
+#[test]
+fn a_manifest_or_a_data_file_widens_with_the_reason() {
+    let project = Project::new(SHOP);
+    project.replace("pyproject.toml", "shop", "store");
+    project.write("shop/prices.csv", "1\n");
+    expect![[r#"
+        tests: 3 possible; likeliest first, and a full run is the authority
+        widened to the whole project: pyproject.toml is a manifest
+        widened to the whole project: shop/prices.csv is not source, and any code may read it
+        tests/test_pay.py
+          5 test_charge  (unknown)
+          9 test_add_tax  (unknown)
+          13 test_receipts  (unknown)
+    "#]]
+    .assert_eq(&project.text("impacted_tests", json!({})));
+    assert_eq!(project.json("impacted_tests", json!({"nodes": "shop/prices.csv"}))["total"], 3);
+}

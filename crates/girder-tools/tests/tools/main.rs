@@ -1,0 +1,7 @@
+//! The tools, driven through a session over real git repositories.
+
+mod arguments;
+mod changes;
+mod project;
+mod reading;
+mod relations;

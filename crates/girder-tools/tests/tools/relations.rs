@@ -1,0 +1,202 @@
+//! `ask_codebase` and the export of calls.
+
+use expect_test::expect;
+use girder_tools::Control;
+use serde_json::json;
+
+use crate::project::{Project, SHOP};
+
+fn ask(project: &Project, questions: &[&str]) -> String {
+    let answers = questions.iter().map(|question| project.text("ask_codebase", json!({"question": question})));
+    answers.collect::<Vec<_>>().join("\n")
+}
+
+#[test]
+fn callers_show_their_lines_and_their_certainty() {
+    let project = Project::new(SHOP);
+    expect![[r#"
+        shop/cart.py::Cart.total  method, lines 10-12
+        callers: 2 possible
+        may:
+        shop/pay.py
+          7 charge: return json.dumps(cart.total(0))
+        unknown (fits by name only):
+        shop/pay.py
+          11 summarise: return row.total(1)
+    "#]]
+    .assert_eq(&ask(&project, &["Who calls `Cart.total`?"]));
+    expect![[r#"
+        shop/cart.py::add_tax  function, lines 20-21
+        callers: 2 certain, 3 possible
+        shop/cart.py
+          12 Cart.total: return add_tax(sum(self.prices)) - discount
+        tests/test_pay.py
+          10 test_add_tax: assert add_tax(1) > 1
+        2 steps away, may:
+        shop/pay.py
+          7 charge: return json.dumps(cart.total(0))
+        2 steps away, unknown:
+        shop/pay.py
+          11 summarise: return row.total(1)
+        3 steps away, may:
+        tests/test_pay.py
+          6 test_charge: assert charge(Cart([1]))
+    "#]]
+    .assert_eq(&project.text("ask_codebase", json!({"relation": "callers", "node": "add_tax", "depth": 0})));
+}
+
+#[test]
+fn no_callers_is_never_bare_when_something_could_call() {
+    expect![[r#"
+        shop/pay.py::receipt  function, lines 14-15
+        callers: none
+        used without a call (see references): shop/pay.py:19
+
+        shop/cart.py::_forgotten  function, lines 24-25
+        callers: none
+    "#]]
+    .assert_eq(&ask(&Project::new(SHOP), &["who calls receipt", "who calls _forgotten"]));
+}
+
+#[test]
+fn the_other_relations() {
+    let questions = [
+        "what does charge call?",
+        "where is TAX used?",
+        "what breaks if I change add_tax?",
+        "how does test_charge reach add_tax?",
+        "path from add_tax to charge",
+        "what does shop/pay.py import?",
+        "who imports shop/cart.py?",
+        "subclasses of Cart",
+        "what does GiftCart.total override?",
+        "is there dead code?",
+    ];
+    expect![[r#"
+        shop/pay.py::charge  function, lines 6-7
+        callees: 2 possible
+        may:
+        shop/cart.py
+          10 Cart.total
+          16 GiftCart.total
+        outside the project or unresolved: dumps
+
+        shop/cart.py::TAX  constant, line 1
+        references: 1 certain
+        shop/cart.py
+          21 add_tax: return amount * (1 + TAX)
+
+        shop/cart.py::add_tax  function, lines 20-21
+        impact within 3 steps: 2 certain, 3 possible
+        shop/cart.py
+          10 Cart.total
+        tests/test_pay.py
+          9 test_add_tax
+        2 steps away, may:
+        shop/pay.py
+          6 charge  via Cart.total
+        2 steps away, unknown:
+        shop/pay.py
+          10 summarise  via Cart.total
+        3 steps away, may:
+        tests/test_pay.py
+          5 test_charge  via charge
+
+        tests/test_pay.py::test_charge  function, lines 5-6
+        path to shop/cart.py::add_tax: 3 steps, may
+        tests/test_pay.py::test_charge
+          6 assert charge(Cart([1]))
+        shop/pay.py::charge
+          7 return json.dumps(cart.total(0))  (may)
+        shop/cart.py::Cart.total
+          12 return add_tax(sum(self.prices)) - discount
+        shop/cart.py::add_tax  line 20
+
+        shop/cart.py::add_tax  function, lines 20-21
+        path to shop/pay.py::charge: none
+        there is one the other way
+
+        shop/pay.py
+        imports: 1 certain
+        shop/cart.py
+          shop.cart, Cart
+        outside the project or unresolved: json
+
+        shop/cart.py
+        importers: 2 certain
+        shop/pay.py
+          3 from shop.cart import Cart
+        tests/test_pay.py
+          1 from shop.cart import Cart, add_tax
+
+        shop/cart.py::Cart  class, lines 4-12
+        implementations: 1 certain
+        shop/cart.py
+          15 GiftCart
+
+        shop/cart.py::GiftCart.total  method, lines 16-17
+        supertypes: 1 certain
+        shop/cart.py
+          10 Cart.total
+
+        unused: 1 certain, 2 possible
+        shop/cart.py
+          24 _forgotten
+        exported, so other projects may use it:
+        shop/cart.py
+          15 GiftCart
+        shop/pay.py
+          10 summarise
+        no site can mean these; uses by strings, templates or generated code would not be seen
+    "#]]
+    .assert_eq(&ask(&Project::new(SHOP), &questions));
+}
+
+#[test]
+fn questions_map_to_relations() {
+    let project = Project::new(SHOP);
+    for (question, relation) in [
+        ("which functions call the charge function", "callers"),
+        ("does anything call charge?", "callers"),
+        ("Where is charge called from?", "callers"),
+        ("callers charge", "callers"),
+        ("what is called by charge", "callees"),
+        ("find all references to charge", "references"),
+        ("what depends on charge?", "impact"),
+        ("what is the impact of changing charge", "impact"),
+        ("does charge call add_tax?", "path"),
+        ("who implements charge", "implementations"),
+        ("base classes of charge", "supertypes"),
+        ("which files import charge", "importers"),
+    ] {
+        let answer = project.json("ask_codebase", json!({"question": question}));
+        assert_eq!([&answer["relation"], &answer["subject"]["node"]], [relation, "shop/pay.py::charge"], "{question}");
+    }
+    assert_eq!(project.json("ask_codebase", json!({"question": "unused functions in tests"}))["total"], 0);
+}
+
+#[test]
+fn calls_are_exported_in_order_with_guesses_expanded() {
+    let project = Project::new(
+        "
+//- b.py
+class Store:
+    def save(self): ...
+def keep(thing):
+    thing.save()
+    print(thing)
+//- a.py
+from b import keep
+keep(1)
+//- c.ts
+class Other { save() {} }
+",
+    );
+    let mut out = Vec::new();
+    project.session.export_calls(&mut out, &Control::default()).unwrap();
+    expect![[r#"
+        {"file":"a.py","line":2,"name":"keep","certainty":"must","targets":[{"file":"b.py","line":3}],"rule":"import"}
+        {"file":"b.py","line":4,"name":"save","certainty":"unknown","targets":[{"file":"b.py","line":2}],"rule":"receiver has no type"}
+        {"file":"b.py","line":5,"name":"print","certainty":"external","targets":[],"rule":"outside the project"}
+    "#]].assert_eq(&String::from_utf8(out).unwrap());
+}
