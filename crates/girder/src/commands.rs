@@ -4,11 +4,11 @@ use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use girder_tools::{ErrorCode, Reply, Session, Tool, ToolError, catalog, envelope, find_root};
+use girder_tools::{ErrorCode, Session, Tool, ToolError, catalog, envelope, find_root};
 use serde_json::{Value, json};
 
 use crate::cli::{Cli, Command, Export, Tools};
-use crate::output::{Exit, Failure, Stdout, internal, print_line, print_reply};
+use crate::output::{Exit, Failure, Stdout, internal, print_line, render};
 use crate::tool_command::summary;
 use crate::{input, job, mcp};
 
@@ -53,24 +53,31 @@ pub(crate) fn find_tool(name: &str) -> Result<&'static Tool, ToolError> {
     })
 }
 
-fn call(session: &'static Session, name: &str, params: Value, limit: Duration) -> Result<Reply, ToolError> {
+/// Rendering is part of the job, so that a panic in it also fails one call only.
+fn call(
+    session: &'static Session,
+    name: &str,
+    params: Value,
+    limit: Duration,
+    json: bool,
+) -> Result<String, ToolError> {
     let name = name.to_owned();
-    job::run(Some(limit), move |control| session.call(&name, &params, control))
+    job::run(Some(limit), move |control| Ok(render(&name, session.call(&name, &params, control)?, json)))
 }
 
 fn tool(root: Option<&Path>, name: &str, params: Value, json: bool) -> Result<(), Failure> {
     let limit = job::time_limit()?;
-    Ok(print_reply(name, call(open(root)?, name, params, limit)?, json)?)
+    Ok(print_line(call(open(root)?, name, params, limit, json)?)?)
 }
 
 fn index(root: Option<&Path>, force: bool, json: bool) -> Result<(), Failure> {
     let session = open(root)?;
-    Ok(print_reply("index", job::run(None, move |control| session.index(force, control))?, json)?)
+    Ok(print_line(job::run(None, move |control| Ok(render("index", session.index(force, control)?, json)))?)?)
 }
 
 fn status(root: Option<&Path>, json: bool) -> Result<(), Failure> {
     let session = open(root)?;
-    Ok(print_reply("status", job::run(None, |control| session.status(control))?, json)?)
+    Ok(print_line(job::run(None, move |control| Ok(render("status", session.status(control)?, json)))?)?)
 }
 
 fn export_calls(root: Option<&Path>) -> Result<(), Failure> {
@@ -89,13 +96,13 @@ fn replay(root: Option<&Path>, input: &Path) -> Result<(), Failure> {
         let request = request?;
         let name = request["tool"].as_str();
         let outcome = match name {
-            Some(name) => call(session, name, request.get("params").cloned().unwrap_or_else(|| json!({})), limit),
+            Some(name) => call(session, name, request.get("params").cloned().unwrap_or_else(|| json!({})), limit, true),
             None => Err(ToolError::new(
                 ErrorCode::InvalidArgument,
                 r#"this line names no tool; write {"tool": NAME, "params": {...}}"#,
             )),
         };
-        print_line(envelope(name.unwrap_or_default(), &outcome))?;
+        print_line(outcome.unwrap_or_else(|error| envelope(name.unwrap_or_default(), &Err(error)).to_string()))?;
     }
     Ok(())
 }

@@ -72,8 +72,8 @@ pub(crate) fn error_text(error: &ToolError) -> String {
     format!("error: {}", error.message)
 }
 
-pub(crate) fn print_reply(name: &str, reply: Reply, json: bool) -> io::Result<()> {
-    if json { print_line(envelope(name, &Ok(reply))) } else { print_line(reply.text()) }
+pub(crate) fn render(name: &str, reply: Reply, json: bool) -> String {
+    if json { envelope(name, &Ok(reply)).to_string() } else { reply.text() }
 }
 
 pub(crate) fn print_line(line: impl Display) -> io::Result<()> {

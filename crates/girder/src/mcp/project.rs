@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use girder_tools::{Control, Reply, Session, ToolError};
+use girder_tools::{Control, Session, ToolError};
 use serde_json::Value;
 use tokio::sync::watch;
 use tokio::task::spawn_blocking;
@@ -24,11 +24,12 @@ impl Project {
         Ok(project)
     }
 
-    pub(super) async fn call(&self, tool: &'static str, params: Value, control: Control) -> Result<Reply, ToolError> {
+    /// The text of a tool's answer.
+    pub(super) async fn call(&self, tool: &'static str, params: Value, control: Control) -> Result<String, ToolError> {
         // Waiting here keeps the work in the background, where giving up on this call does not lose it.
         self.background.subscribe().wait_for(Option::is_none).await.map(drop).map_err(internal)?;
         let session = self.session;
-        spawn_blocking(move || session.call(tool, &params, &control)).await.map_err(internal)?
+        spawn_blocking(move || Ok(session.call(tool, &params, &control)?.text())).await.map_err(internal)?
     }
 
     /// Stops a call. Any indexing that it had begun goes on in the background, so that a retry can succeed.

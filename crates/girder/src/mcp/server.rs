@@ -4,7 +4,7 @@ use std::convert::Infallible;
 use std::future;
 use std::time::Duration;
 
-use girder_tools::{Control, ErrorCode, INSTRUCTIONS, Reply, ToolError, catalog};
+use girder_tools::{Control, ErrorCode, INSTRUCTIONS, ToolError, catalog};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
     PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
@@ -35,7 +35,7 @@ impl Server {
         tool: &'static str,
         params: Value,
         context: &RequestContext<RoleServer>,
-    ) -> Result<Reply, ToolError> {
+    ) -> Result<String, ToolError> {
         let project = self.root.project()?;
         let control = Control::default();
         let error = tokio::select! {
@@ -87,7 +87,7 @@ impl ServerHandler for Server {
         }
         // Text only: clients show `structuredContent` in its place, at several times the tokens.
         let result = match self.answer(tool.name, request.arguments.unwrap_or_default().into(), &context).await {
-            Ok(reply) => CallToolResult::success(vec![ContentBlock::text(reply.text())]),
+            Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
             Err(error) => CallToolResult::error(vec![ContentBlock::text(error_text(&error))]),
         };
         Ok(result.into())
