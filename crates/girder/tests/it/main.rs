@@ -1,0 +1,9 @@
+//! Drives the real binary, on a copy of the sample project in `tests/shop`.
+
+mod bad_input;
+mod cli;
+mod client;
+mod mcp;
+mod project;
+#[cfg(unix)]
+mod slow_calls;
