@@ -10,6 +10,7 @@ mod builder;
 mod digest;
 mod paths;
 mod prelude;
+mod runner;
 mod syntax;
 
 #[cfg(test)]
@@ -28,6 +29,7 @@ use girder_model::{DefFlags, Definition, Extracted, Rules};
 
 use crate::builder::Builder;
 pub use crate::digest::{Digest, Digested};
+pub use crate::runner::{SelectedTest, TestCommand, test_commands};
 
 /// Changes whenever the same text would give other facts or links, so that stored ones are dropped.
 pub const VERSION: u32 = 1;
@@ -47,6 +49,7 @@ pub struct Language {
     /// Whether the runner looks for tests in a file.
     collects_tests: fn(&str) -> bool,
     is_test_file: fn(&str) -> bool,
+    runner: runner::Runner,
 }
 
 static LANGUAGES: &[&Language] = &[

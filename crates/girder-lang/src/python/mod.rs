@@ -7,6 +7,7 @@ mod annotations;
 mod expressions;
 mod functions;
 mod modules;
+mod runner;
 mod statements;
 #[cfg(test)]
 mod tests;
@@ -30,6 +31,7 @@ pub(crate) static PYTHON: Language = Language {
     lower,
     is_manifest: |name| matches!(name, "pyproject.toml" | "setup.cfg"),
     collects_tests,
+    runner: runner::commands,
     is_test_file: |path| {
         collects_tests(path) || paths::file_name(path) == "conftest.py" || paths::is_under_any(path, &["test", "tests"])
     },
