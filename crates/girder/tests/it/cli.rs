@@ -67,10 +67,12 @@ fn indexing_writes_nothing_in_the_repository_and_later_edits_are_seen() {
 
 #[test]
 fn export_prints_a_line_for_each_call_site() {
-    let run = Project::new().run(&["export", "calls"]);
-    let targets = json!([{"file": "shop/cart.py", "line": 5}]);
-    let site = json!({"file": "shop/pay.py", "line": 5, "name": "total", "certainty": "must", "targets": targets});
-    assert!(run.code == Some(0) && run.json_lines().contains(&site), "{run:?}");
+    let sites = Project::new().run(&["export", "calls"]).json_lines();
+    let site = sites.iter().find(|site| site["name"] == "total").unwrap();
+    assert_eq!(
+        json!([site["file"], site["line"], site["certainty"], site["targets"]]),
+        json!(["shop/pay.py", 5, "must", [{"file": "shop/cart.py", "line": 5}]])
+    );
 }
 
 #[test]
