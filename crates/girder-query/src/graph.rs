@@ -12,7 +12,7 @@ use crate::Result;
 use crate::error::proceed;
 use crate::impact::Edge;
 use crate::memo::{Memo, once};
-use crate::sites::{FileSites, SiteId};
+use crate::sites::{FileSites, Shape, SiteId};
 
 /// A definition, or a file with its top-level code. Ordered by path, then by position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -107,7 +107,9 @@ pub struct Graph {
     named: Memo<String, NodeId>,
     pub(crate) dispatched: Memo<Dispatch, NodeId>,
     pub(crate) open_sites: Memo<String, SiteId>,
+    pub(crate) dispatching_sites: Memo<String, SiteId>,
     pub(crate) dependents: Memo<NodeId, Edge>,
+    pub(crate) guessers: Memo<Shape, Edge>,
 }
 
 impl Graph {
@@ -119,7 +121,9 @@ impl Graph {
             named: Memo::default(),
             dispatched: Memo::default(),
             open_sites: Memo::default(),
+            dispatching_sites: Memo::default(),
             dependents: Memo::default(),
+            guessers: Memo::default(),
         }
     }
 

@@ -10,11 +10,12 @@ use std::sync::Arc;
 
 use girder_index::Control;
 use girder_model::{Certainty, DefFlags, DefKind, SiteKind};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::error::proceed;
 use crate::graph::sorted;
 use crate::paths::folder_of;
+use crate::sites::Shape;
 use crate::{Graph, Node, NodeId, Related, Relatives, Result, Use};
 
 /// Why one node depends on another.
@@ -82,7 +83,7 @@ pub(crate) struct Reach {
 impl Reach {
     /// Each node's cheapest arrival, with the certainty of its surest.
     pub(crate) fn nodes(&self) -> impl Iterator<Item = Reached> {
-        let mut seen = rustc_hash::FxHashSet::default();
+        let mut seen = FxHashSet::default();
         let first = self.arrivals.iter().filter(move |arrival| seen.insert(arrival.node));
         first.map(|arrival| Reached { certainty: self.arrivals[self.surest[&arrival.node]].certainty, ..*arrival })
     }
@@ -132,7 +133,7 @@ impl Graph {
                     item.uses.retain(|found| self.site(found.site).owner() == arrival.node);
                     let edges = self.dependents(next)?;
                     let taken = edges.iter().filter(|edge| edge.node == arrival.node && edge.tie <= loosest);
-                    so_far = so_far.max(taken.map(|edge| edge.certainty).min().unwrap_or(so_far));
+                    so_far = so_far.max(taken.map(|edge| edge.certainty).min().unwrap_or(Certainty::Unknown));
                 }
                 items.push(item);
             }
@@ -161,6 +162,7 @@ impl Graph {
         let mut queue: BinaryHeap<_> = starts.into_iter().map(Reverse).collect();
         // The least cost queued for each node at each certainty or better, to keep hopeless arrivals out.
         let mut queued = FxHashMap::<NodeId, [u32; 4]>::default();
+        let mut shapes = FxHashSet::default();
         while let Some(Reverse(arrival)) = queue.pop() {
             proceed(control)?;
             if reach.surest.get(&arrival.node).is_some_and(|&best| reach.arrivals[best].certainty <= arrival.certainty)
@@ -170,7 +172,10 @@ impl Graph {
             let previous = reach.arrivals.len();
             reach.surest.insert(arrival.node, previous);
             reach.arrivals.push(arrival);
-            for edge in self.dependents(arrival.node)?.iter() {
+            // Namesakes share their guessing sites, and the first to arrive is the cheapest way to all of them.
+            let is_first = Shape::of(self.node(arrival.node)).is_some_and(|shape| shapes.insert(shape));
+            let guessers = if is_first { self.guessers(arrival.node)? } else { Arc::default() };
+            for edge in self.dependents(arrival.node)?.iter().chain(guessers.iter()) {
                 let Some(cost) = price(&arrival, edge).map(|cost| arrival.cost + cost) else { continue };
                 let certainty = arrival.certainty.max(edge.certainty);
                 let least = &mut queued.entry(edge.node).or_insert([u32::MAX; 4])[certainty as usize..];
@@ -189,10 +194,13 @@ impl Graph {
         self.reach(starts, control, |_, edge| Some(edge.cost))
     }
 
+    /// All but those that only guess at a node.
     fn dependents(&self, id: NodeId) -> Result<Arc<[Edge]>> {
         self.dependents.get(&id, || {
-            let mut edges = if id.is_file() { self.loaders(id)? } else { self.users(id)? };
-            edges.extend(self.unwritten_user(self.node(id), edges.is_empty())?);
+            let mut edges = if id.is_file() { self.loaders(id)? } else { self.users(id, self.typed_uses(id)?)? };
+            // A guess is no reason to rule out a caller that cannot be seen.
+            let is_unused = edges.iter().all(|edge| edge.node == id);
+            edges.extend(self.unwritten_user(self.node(id), is_unused)?);
             for &child in self.children(id)? {
                 if self.holds_tests(child)? {
                     edges.push(edge(child, Tie::RunsWithin, Certainty::May));
@@ -204,12 +212,16 @@ impl Graph {
         })
     }
 
-    fn users(&self, id: NodeId) -> Result<Vec<Edge>> {
+    fn guessers(&self, id: NodeId) -> Result<Arc<[Edge]>> {
+        let Some(shape) = Shape::of(self.node(id)) else { return Ok(Arc::default()) };
+        self.guessers.get(&shape, || Ok(sorted(self.users(id, self.guessed_uses(id)?)?)))
+    }
+
+    fn users(&self, id: NodeId, uses: Vec<Use>) -> Result<Vec<Edge>> {
         let mut edges = Vec::new();
-        for Use { site, certainty } in self.uses(id)? {
+        for Use { site, certainty } in uses {
             let site = self.site(site);
             let tie = match site.link.kind {
-                _ if site.owner() == id => continue,
                 _ if self.runs(site, id) => Tie::Calls,
                 SiteKind::Call | SiteKind::Value => Tie::UsesValue,
                 SiteKind::Type => Tie::UsesType,

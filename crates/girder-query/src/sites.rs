@@ -45,6 +45,28 @@ pub struct Use {
     pub certainty: Certainty,
 }
 
+/// All that decides which guesses a definition fits.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Shape {
+    name: String,
+    family: &'static str,
+    kind: DefKind,
+    flags: u16,
+    arity: Option<(u8, u8)>,
+}
+
+impl Shape {
+    pub(crate) fn of(node: Node) -> Option<Self> {
+        node.definition.map(|definition| Self {
+            name: definition.name.clone(),
+            family: node.family(),
+            kind: definition.kind,
+            flags: (definition.flags & (DefFlags::MEMBER | DefFlags::LOCAL)).bits(),
+            arity: definition.arity.map(|arity| (arity.min, arity.max)),
+        })
+    }
+}
+
 /// An answer with its dispatches and its guess worked out.
 struct Expansion {
     certainty: Certainty,
@@ -106,27 +128,38 @@ impl Graph {
 
     /// Every site that may mean a node. A function answers for its overload signatures too.
     pub fn uses(&self, id: NodeId) -> Result<Vec<Use>> {
+        let mut uses = self.typed_uses(id)?;
+        for twin in self.overloads(id)? {
+            uses.extend(self.guessed_uses(twin)?);
+        }
+        Ok(sorted(uses))
+    }
+
+    /// The uses that have a node as a target or dispatch to it.
+    pub(crate) fn typed_uses(&self, id: NodeId) -> Result<Vec<Use>> {
         let mut uses = Vec::new();
         for node in self.overloads(id)?.into_iter().map(|twin| self.node(twin)) {
             let target = node.target();
-            let mut sites = Vec::new();
-            for file in
-                self.files_with(if id.is_file() { Posting::UserOfFile(target.file) } else { Posting::UserOf(target) })?
-            {
+            let mut sites = self.dispatching_sites(node.name())?.to_vec();
+            for file in self.files_with(Posting::UserOf(target))? {
                 sites.extend(self.reverse(file)?.by_target.get(&target).into_iter().flatten());
             }
-            if !id.is_file() {
-                sites.extend(self.open_sites(node.name())?.iter());
-            }
-            for site in sites.into_iter().map(|site| self.site(site)) {
-                let expansion = self.expansion(site)?;
-                let guessed = || site.answer.name == node.name() && self.fits(site, node);
-                if expansion.targets.binary_search(&node.id).is_ok() || guessed() {
-                    uses.push(Use { site: site.id, certainty: expansion.certainty });
+            for site in sites {
+                let expansion = self.expansion(self.site(site))?;
+                if expansion.targets.binary_search(&node.id).is_ok() {
+                    uses.push(Use { site, certainty: expansion.certainty });
                 }
             }
         }
-        Ok(sorted(uses))
+        Ok(uses)
+    }
+
+    /// The uses that a node fits by name. They are the same for all nodes of one [`Shape`].
+    pub(crate) fn guessed_uses(&self, id: NodeId) -> Result<Vec<Use>> {
+        let node = self.node(id);
+        let sites = self.open_sites(node.name())?;
+        let fitting = sites.iter().filter(|&&site| self.fits(self.site(site), node));
+        Ok(fitting.map(|&site| Use { site, certainty: Certainty::Unknown }).collect())
     }
 
     /// The sites in other files that are known to lead to a file or to anything in it.
@@ -214,6 +247,13 @@ impl Graph {
                 sites.extend(self.reverse(file)?.open.get(name).into_iter().flatten());
             }
             Ok(sites)
+        })
+    }
+
+    fn dispatching_sites(&self, name: &str) -> Result<Arc<[SiteId]>> {
+        self.dispatching_sites.get(name, || {
+            let dispatches = |site: &SiteId| !self.site(*site).answer.dispatches.is_empty();
+            Ok(self.open_sites(name)?.iter().copied().filter(dispatches).collect())
         })
     }
 

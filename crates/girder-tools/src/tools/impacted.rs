@@ -1,5 +1,6 @@
 //! `impacted_tests`.
 
+use girder_lang::{SelectedTest, TestCommand, test_commands};
 use girder_model::Certainty;
 use girder_query::{Reached, Selection, Widening, WideningCause};
 use serde::Serialize;
@@ -89,8 +90,24 @@ fn reason(widening: &Widening) -> String {
 }
 
 fn commands(call: &Call, tests: &[Reached]) -> Outcome<Vec<String>> {
-    let _ = (call, tests);
-    Ok(Vec::new())
+    let (graph, snapshot) = (call.graph, call.graph.snapshot());
+    let mut selected = Vec::new();
+    for node in tests.iter().map(|test| graph.node(test.node)) {
+        let (path, outline) = (&node.file.path, graph.outline(node.id)?);
+        selected.extend(node.definition.map(|definition| SelectedTest { path, definition, outline }));
+    }
+    let commands = test_commands(&selected, &snapshot.manifests(), &|path| snapshot.file_at(path).is_some());
+    // A command that holds a NUL cannot be quoted, and no shell could run it.
+    Ok(commands.iter().filter_map(|command| quoted(command).ok()).collect())
+}
+
+/// A line for a POSIX shell at the root, which leaves the shell there.
+fn quoted(command: &TestCommand) -> Result<String, shlex::QuoteError> {
+    let line = shlex::try_join(command.arguments.iter().map(String::as_str))?;
+    Ok(match command.directory.as_str() {
+        "" => line,
+        directory => format!("(cd {} && {line})", shlex::try_quote(&format!("./{directory}"))?),
+    })
 }
 
 impl Test {
@@ -130,7 +147,11 @@ impl Report for Tests {
         text += &self.page.footer(rows);
         match &self.short_commands {
             Some((tests, commands)) => {
-                put!(text, "run the first {} (`girder tests --json` has commands for all):", count(*tests, "test"));
+                put!(
+                    text,
+                    "run the first {} shown (`girder tests --json` has commands for all):",
+                    count(*tests, "test")
+                );
                 text + &lines(commands)
             }
             None if self.commands.is_empty() || rows == 0 => text,
