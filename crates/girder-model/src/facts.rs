@@ -152,6 +152,8 @@ pub enum ClassKind {
     /// An object literal or a type with no name. It sees the type parameters around it, and its bases only say
     /// what it implements.
     Anonymous,
+    /// A method assigned to an existing object, whose type is its one base.
+    Patch,
     Alias,
     Extension,
 }
@@ -278,6 +280,16 @@ pub enum Expr {
     Decorated {
         applied: ExprId,
         original: ExprId,
+    },
+    /// The member of `value` with this name if it has one, and otherwise `value` itself, as `await` gives.
+    Unwrapped {
+        value: ExprId,
+        name: Sym,
+    },
+    /// `value`, with the type arguments that it leaves open taken from `other` if that is of the same class.
+    Filled {
+        value: ExprId,
+        other: ExprId,
     },
     /// What a true result of calling `0` proves of its first argument.
     Proved(ExprId),

@@ -212,7 +212,9 @@ impl Graph {
 }
 
 fn has_all(record: &TypeRecord, selectors: &[Selector]) -> bool {
-    selectors.iter().all(|wanted| record.methods.iter().any(|(selector, _)| selector == wanted))
+    selectors
+        .iter()
+        .all(|wanted| record.promoted.contains(wanted) || record.methods.iter().any(|(selector, _)| selector == wanted))
 }
 
 fn certain(nodes: Vec<NodeId>, except: NodeId) -> Vec<Related> {

@@ -87,7 +87,14 @@ impl<'a> Resolver<'a> {
             }
             Expr::Union(members) => {
                 let members = self.eval_all(unit, members);
-                self.union(members)
+                if self.semantics.dynamic {
+                    return self.union(members);
+                }
+                // Where types are checked, every branch has the one type, and each may know another part of it.
+                let known = members.iter().copied().filter(|member| *member != Ty::Nothing);
+                known
+                    .reduce(|sum, next| if sum.is_known() { self.filled(sum, next) } else { next })
+                    .unwrap_or(Ty::Nothing)
             }
             Expr::Intersection(parts) => {
                 let parts = self.eval_all(unit, parts);
@@ -120,6 +127,23 @@ impl<'a> Resolver<'a> {
             Expr::Decorated { applied, original } => match self.eval(unit.at(applied)) {
                 Ty::Instance(object) if object.class.unit.file.is_some() => Ty::Instance(object),
                 _ => self.eval(unit.at(original)),
+            },
+            Expr::Unwrapped { value, name } => {
+                let (value, query) =
+                    (self.eval(unit.at(value)), Query::new(unit.name(name), Spaces::VALUE | Spaces::FIELD));
+                let mut unwrapped = Tys::new();
+                for &one in value.alternatives() {
+                    let member = self.search(one, query);
+                    unwrapped.push(if member.hits.is_empty() { one } else { member.ty });
+                }
+                self.union(unwrapped)
+            }
+            Expr::Filled { value, other } => match self.eval(unit.at(value)) {
+                value if value.has_gaps() => {
+                    let other = self.eval(unit.at(other));
+                    self.filled(value, other)
+                }
+                value => value,
             },
             Expr::Proved(call) => self.proved_by(unit.at(call)),
             Expr::Hinted { value, expected } => self.hinted(unit.at(value), unit.at(expected)),

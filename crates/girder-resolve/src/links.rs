@@ -224,8 +224,15 @@ impl<'a> Resolver<'a> {
     fn dispatches(&mut self, meaning: Meaning<'a>, name: Name<'a>) -> Vec<Dispatch> {
         let mut dispatches = Vec::new();
         for &receiver in meaning.dispatch {
-            if let Some(dispatch) = self.dispatch(receiver, name, meaning.ty).filter(|new| !dispatches.contains(new)) {
-                dispatches.push(dispatch);
+            let patched = meaning
+                .hits
+                .first()
+                .filter(|_| self.semantics.dynamic)
+                .and_then(|hit| self.patch_dispatch(receiver, name, hit));
+            for dispatch in self.dispatch(receiver, name, meaning.ty).into_iter().chain(patched) {
+                if !dispatches.contains(&dispatch) {
+                    dispatches.push(dispatch);
+                }
             }
         }
         dispatches

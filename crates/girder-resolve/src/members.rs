@@ -163,7 +163,7 @@ impl<'a> Resolver<'a> {
         let described = self.instantiate(class, &[(None, function)]);
         match self.search(described, query) {
             found if !found.hits.is_empty() => found,
-            _ => Meaning::UNTYPED,
+            _ => Meaning::ABSENT,
         }
     }
 
@@ -273,6 +273,11 @@ impl<'a> Resolver<'a> {
             if is_declared && is_wanted {
                 let owner = Owner { class: instance.class, env: self.compose(instance.env, env, true) };
                 let hits = self.own_members(&owner, query);
+                if hits.iter().all(|hit| hit.is(BindingFlags::ALIAS)) {
+                    let named = self.bound(hits.iter().map(|hit| hit.binding), query.spaces);
+                    let ty = self.substitute(named.ty, &owner.env);
+                    return (Some(ancestor), Meaning { ty, ..named }.or(Meaning::UNTYPED));
+                }
                 let mut found = self.meaning_of_hits(&hits, Rule::Receiver);
                 if !hits.iter().any(|hit| hit.is(BindingFlags::DECLARED | BindingFlags::RUNS)) && self.semantics.dynamic
                 {
@@ -306,7 +311,8 @@ impl<'a> Resolver<'a> {
             _ => None,
         });
         let universal = self.in_lineage(root.as_slice(), &[], query).1;
-        let outside = lineage.iter().find(|ancestor| ancestor.class().is_none_or(|class| class.unit.file.is_none()));
+        let is_outside = |class: At<ClassId>| class.unit.file.is_none() && class.get().kind != ClassKind::Anonymous;
+        let outside = lineage.iter().find(|ancestor| ancestor.class().is_none_or(is_outside));
         let receiver = query.receiver.unwrap_or(Ty::Unknown);
         let may_be_outside =
             outside.is_some() || (!query.spaces.contains(Spaces::TYPE) && self.implements_outside_interface(receiver));
@@ -400,7 +406,7 @@ impl<'a> Resolver<'a> {
         let itself = self.instance(class, &[]);
         self.lineages.insert(class, self.slice(&[itself]));
         let mut order = vec![itself];
-        if class.get().kind != ClassKind::Anonymous {
+        if !matches!(class.get().kind, ClassKind::Anonymous | ClassKind::Patch) {
             let bases = self.bases(class);
             let lines: Vec<Tys> = bases.iter().map(|&base| self.ancestors(base)).collect();
             match self.semantics.ancestry {
@@ -434,6 +440,9 @@ impl<'a> Resolver<'a> {
             match base {
                 Ty::Union(parts) | Ty::Intersection(parts) => pending.extend(parts.iter().rev().copied()),
                 Ty::Instance(_) | Ty::Outside(_) => bases.push(base),
+                Ty::Var(_) if class.get().kind == ClassKind::Patch => {
+                    pending.extend(self.upper_bound(base).filter(|bound| !matches!(bound, Ty::Var(_))))
+                }
                 Ty::Nothing | Ty::Plain | Ty::Function(_) => {}
                 _ => bases.push(Ty::Unknown),
             }

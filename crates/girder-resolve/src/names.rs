@@ -7,6 +7,7 @@ use girder_model::{
 use smallvec::SmallVec;
 
 use crate::meaning::{Hit, Hits, Meaning, Meanings};
+use crate::members::Query;
 use crate::resolver::{At, Question, Resolver, Unit};
 use crate::ty::{Outside, Ty, Var};
 
@@ -135,6 +136,10 @@ impl<'a> Resolver<'a> {
                     described.or(Meaning { rule: Rule::Import, ..self.foreign(package.package, name.text) })
                 }
                 (Ty::Meta(&Ty::Instance(one)), _) => self.bound(one.class.members().bindings(name, spaces), spaces),
+                (Ty::Instance(_) | Ty::Intersection(_), _) => match self.search(module, Query::new(name, spaces)) {
+                    member if member.hits.is_empty() => Meaning::ABSENT,
+                    member => member,
+                },
                 (Ty::Unknown, _) => Meaning::doubtful(Rule::Unbound, Guess::Free),
                 _ => Meaning::ABSENT,
             });

@@ -7,6 +7,7 @@ use girder_model::{
 };
 use rustc_hash::{FxHashSet, FxHasher};
 
+use crate::meaning::Hit;
 use crate::members::Query;
 use crate::resolver::{At, Resolver, Unit};
 use crate::ty::{Ty, Tys};
@@ -32,6 +33,10 @@ fn by_name(name: Name) -> Selector {
     Selector(name.hash as u32)
 }
 
+fn by_patched_name(name: Name) -> Selector {
+    Selector((name.hash >> 32) as u32)
+}
+
 /// The methods with bodies that are written in a class.
 fn own_methods<'a>(class: At<'a, ClassId>) -> impl Iterator<Item = (Name<'a>, Target)> {
     class.members().all_bindings().filter_map(|member| {
@@ -46,8 +51,21 @@ impl<'a> Resolver<'a> {
         if !self.semantics.structural_interfaces {
             return Some(Dispatch { receiver: Receiver::SubtypeOf(key_of(receiver)?), selector: by_name(name) });
         }
-        let required = self.method_set(receiver).into_iter().map(|(selector, _)| selector).collect();
+        let required: Vec<_> = self.method_set(receiver).into_iter().map(|(selector, _)| selector).collect();
+        if required.is_empty() {
+            return None;
+        }
         Some(Dispatch { receiver: Receiver::HavingAll(required), selector: self.by_signature(name, method) })
+    }
+
+    /// A method assigned to an object of some type answers calls on its subtypes too, as long as they only inherit it.
+    pub(crate) fn patch_dispatch(&mut self, receiver: Ty<'a>, name: Name<'a>, hit: &Hit<'a>) -> Option<Dispatch> {
+        let declares = |ty: &&Ty<'a>| {
+            ty.class().is_some_and(|class| class.members().bindings(name, METHODS).any(|one| one == hit.binding))
+        };
+        let declarer =
+            self.lineage(receiver.class()?)[1..].iter().find(declares).filter(|declarer| declarer.is_interface())?;
+        Some(Dispatch { receiver: Receiver::SubtypeOf(key_of(*declarer)?), selector: by_patched_name(name) })
     }
 
     pub(crate) fn type_records(&mut self, unit: Unit<'a>) -> Vec<TypeRecord> {
@@ -88,6 +106,9 @@ impl<'a> Resolver<'a> {
             structural: false,
             requires: Vec::new(),
         };
+        if class.get().kind == ClassKind::Patch {
+            record.methods.extend(own_methods(class).map(|(name, target)| (by_patched_name(name), target)));
+        }
         if self.semantics.structural_interfaces {
             self.describe_structurally(itself, &mut record);
         }

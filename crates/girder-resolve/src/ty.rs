@@ -141,6 +141,16 @@ impl<'a> Ty<'a> {
         }
     }
 
+    /// Whether some type argument in it is unknown.
+    pub(crate) fn has_gaps(self) -> bool {
+        match self {
+            Self::Unknown => true,
+            Self::Instance(one) => one.env.iter().any(|(_, ty)| ty.has_gaps()),
+            Self::Tuple(parts) => parts.iter().any(|part| part.has_gaps()),
+            _ => false,
+        }
+    }
+
     /// Whether substitution could change it.
     pub(crate) fn is_generic(self) -> bool {
         match self {
@@ -217,6 +227,25 @@ impl<'a> Resolver<'a> {
             [] => Ty::Nothing,
             [only] => only,
             _ => Ty::Union(self.slice(&distinct)),
+        }
+    }
+
+    /// `ty`, with its unknown arguments taken from another description of the same type.
+    pub(crate) fn filled(&self, ty: Ty<'a>, other: Ty<'a>) -> Ty<'a> {
+        let argument = |ty: Ty<'a>, other: Ty<'a>| if ty.is_known() { self.filled(ty, other) } else { other };
+        match (ty, other) {
+            (Ty::Instance(one), Ty::Instance(other)) if one.class == other.class && ty.has_gaps() => {
+                let env: Bindings = one
+                    .env
+                    .iter()
+                    .map(|&(var, ty)| (var, argument(ty, value_in(other.env, var).unwrap_or(ty))))
+                    .collect();
+                self.instance(one.class, &env)
+            }
+            (Ty::Tuple(parts), Ty::Tuple(others)) if parts.len() == others.len() => Ty::Tuple(
+                self.arena.alloc_slice_fill_iter(parts.iter().zip(others).map(|(&part, &other)| argument(part, other))),
+            ),
+            _ => ty,
         }
     }
 

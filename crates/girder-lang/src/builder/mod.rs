@@ -259,6 +259,19 @@ impl<'s> Builder<'s> {
         call
     }
 
+    /// Lets a finished call take what its arguments leave open from the type that is wanted of it.
+    pub(crate) fn hint_call(&mut self, call: ExprId, want: Want) {
+        if let Some(expected) = self.wanted(want) {
+            let value = self.expr(self.facts[call]);
+            self.facts.exprs[call.index()] = Expr::Hinted { value, expected };
+        }
+    }
+
+    pub(crate) fn unwrapped(&mut self, value: ExprId, member: &str) -> ExprId {
+        let name = self.sym(member);
+        self.expr(Expr::Unwrapped { value, name })
+    }
+
     pub(crate) fn specialized(&mut self, generic: ExprId, arguments: &[ExprId]) -> ExprId {
         if arguments.is_empty() {
             return generic;

@@ -150,6 +150,22 @@ impl Builder<'_> {
         self.scopes.bound.get(&(scope, name)).into_iter().flatten().take(8).map(|bound| bound.id).collect()
     }
 
+    pub(crate) fn bindings_named(&mut self, scope: ScopeId, text: &str) -> Vec<BindingId> {
+        let name = self.sym(text);
+        self.scopes.bound.get(&(scope, name)).into_iter().flatten().rev().take(64).map(|bound| bound.id).collect()
+    }
+
+    /// Gives a name a second value beside those that it has, wherever it is used.
+    pub(crate) fn bind_beside(&mut self, scope: ScopeId, text: &str, value: ExprId) {
+        let name = self.declare(scope, text, Spaces::VALUE, value, None).name;
+        self.scopes
+            .bound
+            .get_mut(&(scope, name))
+            .into_iter()
+            .flatten()
+            .for_each(|bound| bound.reach = Reach::Everywhere);
+    }
+
     pub(crate) fn binding_mut(&mut self, binding: BindingId) -> &mut Binding {
         &mut self.facts.bindings[binding.index()]
     }

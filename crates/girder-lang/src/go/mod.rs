@@ -1,1 +1,121 @@
+//! Go.
+//!
+//! Pointers are erased, so `*T` is `T`, and every build tag is on.
+//!
+//! Known gaps: a call through an outside interface reaches the project's implementations only if the prelude
+//! describes that interface.
 
+mod declarations;
+mod expressions;
+mod modules;
+mod runner;
+#[cfg(test)]
+mod tests;
+
+use std::sync::LazyLock;
+
+use girder_model::{Ancestry, Layout, Manifest, Prelude, Rules, Semantics, SourceFile, Spaces};
+
+use crate::builder::Builder;
+use crate::prelude::Preludes;
+use crate::syntax::{self, Grammar};
+use crate::{Language, paths};
+
+pub(crate) static GO: Language = Language {
+    name: "go",
+    rules: &GoRules,
+    extensions: &["go"],
+    lower,
+    is_manifest: |name| name == "go.mod",
+    runner: runner::commands,
+    collects_tests: |path| path.ends_with("_test.go") && !paths::is_under_any(path, &["testdata"]),
+    is_test_file: |path| path.ends_with("_test.go") || paths::is_under_any(path, &["testdata"]),
+};
+
+struct GoRules;
+
+impl Rules for GoRules {
+    fn family(&self) -> &'static str {
+        "go"
+    }
+
+    fn semantics(&self) -> &Semantics {
+        &Semantics {
+            ancestry: Ancestry::BreadthFirst,
+            constructors: &[],
+            call_operator: "@call",
+            deref_target: None,
+            root_type: None,
+            text_type: "string",
+            tuple_type: None,
+            virtual_methods: false,
+            structural_interfaces: true,
+            extensions: true,
+            dynamic: false,
+            open_globals: false,
+        }
+    }
+
+    fn layout(&self, files: &[SourceFile], manifests: &[Manifest]) -> Box<dyn Layout> {
+        Box::new(modules::Packages::new(files, manifests))
+    }
+
+    fn prelude_of(&self, package: &str, submodule: &str) -> Option<usize> {
+        PRELUDES.position(package, submodule)
+    }
+
+    fn prelude(&self, position: usize) -> Prelude {
+        PRELUDES.get(position, &GO)
+    }
+}
+
+static PRELUDES: LazyLock<Preludes> = LazyLock::new(|| Preludes::new(include_str!("prelude.txt"), "//- "));
+static GRAMMAR: LazyLock<Grammar<Kind, Field>> = LazyLock::new(|| Grammar::new(tree_sitter_go::LANGUAGE.into()));
+
+mod terms {
+    use crate::syntax::terms;
+
+    terms! { Kind:
+        ArrayType BinaryExpression Block CallExpression ChannelType CommunicationCase CompositeLiteral
+        ConstDeclaration ConstSpec DefaultCase ExpressionCase ExpressionList ExpressionSwitchStatement False
+        FloatLiteral ForStatement FuncLiteral FunctionDeclaration FunctionType GenericType Identifier IfStatement
+        ImplicitLengthArrayType ImportSpec IndexExpression IntLiteral InterfaceType InterpretedStringLiteral Iota
+        KeyedElement LiteralElement LiteralValue MapType MethodDeclaration MethodElem Nil PackageClause ParameterList
+        ParenthesizedExpression ParenthesizedType PointerType QualifiedType RangeClause RawStringLiteral
+        ReceiveStatement RuneLiteral SelectorExpression ShortVarDeclaration SliceExpression SliceType StructType True
+        TypeAlias TypeAssertionExpression TypeCase TypeConstraint TypeConversionExpression TypeDeclaration TypeElem
+        TypeIdentifier TypeSpec TypeSwitchStatement UnaryExpression VarDeclaration VarSpec VariadicArgument
+        VariadicParameterDeclaration
+    }
+    terms! { Field:
+        Alias Arguments Body Element Field Function Index Initializer Key Left Length Name Operand Operator Package
+        Parameters Path Receiver Result Right Type TypeArguments TypeParameters Value
+    }
+}
+use terms::{Field, Kind};
+
+type Node<'t> = syntax::Node<'t, Kind, Field>;
+
+/// Go has one namespace.
+const NAMES: Spaces = Spaces::VALUE.union(Spaces::TYPE);
+const SELECTED: Spaces = NAMES.union(Spaces::FIELD).union(Spaces::METHOD);
+
+struct Lowering<'b, 's> {
+    out: &'b mut Builder<'s>,
+}
+
+fn lower(out: &mut Builder) {
+    let tree = GRAMMAR.parse(out.text(), 0);
+    out.adopt(&tree);
+    Lowering { out }.visit_children(tree.root());
+}
+
+/// The name in a type: `Cart` in `*shop.Cart[T]`.
+fn type_name(node: Node<'_>) -> Option<Node<'_>> {
+    match node.kind() {
+        Kind::TypeIdentifier => Some(node),
+        Kind::QualifiedType => node.field(Field::Name),
+        Kind::PointerType | Kind::GenericType | Kind::ParenthesizedType | Kind::TypeElem => type_name(node.first()?),
+        _ => None,
+    }
+}

@@ -1,1 +1,154 @@
+//! Rust.
+//!
+//! References are erased, so `&T` is `T`. Macros are not expanded: their arguments and bodies are read as code.
+//!
+//! Known gaps: items named by a macro's argument or made by a procedural macro do not exist, a variable's type is
+//! seldom inferred from later uses, and an `impl` for a type alias is not found.
 
+mod attributes;
+mod expressions;
+mod imports;
+mod items;
+mod macros;
+mod modules;
+mod runner;
+#[cfg(test)]
+mod tests;
+mod types;
+
+use std::sync::LazyLock;
+
+use girder_model::{Ancestry, ClassId, Layout, Manifest, Prelude, Rules, ScopeId, Semantics, SourceFile};
+
+use crate::builder::{Builder, Want};
+use crate::prelude::Preludes;
+use crate::syntax::{self, Grammar};
+use crate::{Language, paths};
+
+pub(crate) static RUST: Language = Language {
+    name: "rust",
+    rules: &RustRules,
+    extensions: &["rs"],
+    lower,
+    is_manifest: |name| name == "Cargo.toml",
+    runner: runner::commands,
+    collects_tests: |_| true,
+    is_test_file: |path| paths::is_under_any(path, &["tests", "benches"]) || paths::file_name(path) == "tests.rs",
+};
+
+struct RustRules;
+
+impl Rules for RustRules {
+    fn family(&self) -> &'static str {
+        "rust"
+    }
+
+    fn semantics(&self) -> &Semantics {
+        &Semantics {
+            ancestry: Ancestry::BreadthFirst,
+            constructors: &["@new"],
+            call_operator: "@call",
+            deref_target: Some("Target"),
+            root_type: None,
+            text_type: "str",
+            tuple_type: None,
+            virtual_methods: false,
+            structural_interfaces: false,
+            extensions: true,
+            dynamic: false,
+            open_globals: false,
+        }
+    }
+
+    fn layout(&self, files: &[SourceFile], manifests: &[Manifest]) -> Box<dyn Layout> {
+        Box::new(modules::Crates::new(files, manifests))
+    }
+
+    fn prelude_of(&self, package: &str, submodule: &str) -> Option<usize> {
+        // Most of the standard library is described once, in the global scope, whatever module it is named through.
+        PRELUDES.position(if (package, submodule) == ("std", "") { "" } else { package }, submodule)
+    }
+
+    fn prelude(&self, position: usize) -> Prelude {
+        PRELUDES.get(position, &RUST)
+    }
+}
+
+static PRELUDES: LazyLock<Preludes> = LazyLock::new(|| Preludes::new(include_str!("prelude.txt"), "//- "));
+static GRAMMAR: LazyLock<Grammar<Kind, Field>> = LazyLock::new(|| Grammar::new(tree_sitter_rust::LANGUAGE.into()));
+
+mod terms {
+    use crate::syntax::terms;
+
+    terms! { Kind:
+        AbstractType ArrayExpression ArrayType AssignmentExpression AssociatedType AsyncBlock Attribute AttributeItem
+        AwaitExpression BinaryExpression Block BooleanLiteral BoundedType BracketedType BreakExpression CallExpression
+        CapturedPattern CharLiteral ClosureExpression ConstBlock ConstItem ContinueExpression Crate DynamicType
+        ElseClause EnumItem EnumVariant ExpressionStatement ExternCrateDeclaration FieldDeclaration
+        FieldDeclarationList FieldExpression FieldInitializer FieldPattern FloatLiteral ForExpression ForeignModItem
+        FunctionItem FunctionModifiers FunctionSignatureItem FunctionType GenericFunction GenericType
+        GenericTypeWithTurbofish HigherRankedTraitBound Identifier IfExpression ImplItem IndexExpression
+        InnerAttributeItem IntegerLiteral Label LetCondition LetDeclaration Lifetime LoopExpression MacroDefinition
+        MacroInvocation MacroRule MatchExpression ModItem MutPattern NeverType OrPattern OrderedFieldDeclarationList
+        Parameter ParenthesizedExpression PointerType PrimitiveType QualifiedType RangeExpression RawStringLiteral
+        RefPattern ReferenceExpression ReferencePattern ReferenceType RemainingFieldPattern RemovedTraitBound
+        ReturnExpression ScopedIdentifier ScopedTypeIdentifier ScopedUseList SelfParameter ShorthandFieldInitializer
+        SlicePattern StaticItem StringContent StringLiteral StructExpression StructItem StructPattern Super TokenTree
+        TraitBounds TraitItem TryExpression TupleExpression TuplePattern TupleStructPattern TupleType TypeBinding
+        TypeCastExpression TypeIdentifier TypeItem TypeParameter UnaryExpression UnionItem UnitExpression UnitType
+        UnsafeBlock UseAsClause UseDeclaration UseList UseWildcard VisibilityModifier WhereClause WhileExpression
+    }
+    terms! { Field:
+        Alias Alternative Argument Arguments Body Bounds Condition Consequence DefaultType Element Field Function Left
+        Length List Macro Name Operator Parameters Path Pattern ReturnType Right Trait Type TypeArguments
+        TypeParameters Value
+    }
+}
+use terms::{Field, Kind};
+
+type Node<'t> = syntax::Node<'t, Kind, Field>;
+
+struct Lowering<'b, 's> {
+    out: &'b mut Builder<'s>,
+    /// The file's scope and the inline modules around the code, outermost first, with their folder names.
+    modules: Vec<(ScopeId, String)>,
+    /// The trait or `impl` whose members are being lowered.
+    container: Option<ClassId>,
+    /// What the enclosing function is declared to return.
+    returns: Want,
+    /// How many macros the code is inside.
+    macro_depth: u8,
+    /// Under a `cfg` that no ordinary build sets.
+    is_dormant: bool,
+    /// Inside `thread_local!`, where a static is not of the type that is written.
+    is_thread_local: bool,
+}
+
+fn lower(out: &mut Builder) {
+    let tree = GRAMMAR.parse(out.text(), 0);
+    out.adopt(&tree);
+    let modules = vec![(ScopeId::FILE, String::new())];
+    let mut lowering = Lowering {
+        out,
+        modules,
+        container: None,
+        returns: Want::Anything,
+        macro_depth: 0,
+        is_dormant: false,
+        is_thread_local: false,
+    };
+    lowering.statements(tree.root(), Want::Anything);
+}
+
+/// The last name in a path or a type: `Cart` in `&shop::Cart<T>`.
+fn last_name(node: Node<'_>) -> &str {
+    match node.kind() {
+        Kind::ScopedIdentifier | Kind::ScopedTypeIdentifier => node.field_text(Field::Name),
+        Kind::GenericType | Kind::ReferenceType => node.field(Field::Type).map_or("", last_name),
+        Kind::DynamicType | Kind::BoundedType => node.first().map_or("", last_name),
+        Kind::ArrayType => "Slice",
+        Kind::PointerType => "Pointer",
+        Kind::Identifier | Kind::TypeIdentifier | Kind::PrimitiveType => node.text(),
+        _ => "",
+    }
+}

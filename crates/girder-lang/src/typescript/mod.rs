@@ -1,1 +1,207 @@
+//! TypeScript and JavaScript, with JSX and CommonJS.
+//!
+//! Known gaps: an interface is implemented only by the classes that say so and the object literals that are given
+//! its type; mapped and conditional types are not evaluated; types in JSDoc comments are not read.
 
+mod classes;
+mod expressions;
+mod functions;
+mod imports;
+mod manifests;
+mod modules;
+mod objects;
+mod runner;
+mod statements;
+#[cfg(test)]
+mod tests;
+mod types;
+
+use std::sync::LazyLock;
+
+use girder_model::{
+    Ancestry, ClassId, DefId, ExprId, Layout, Manifest, Prelude, Rules, ScopeId, Semantics, SourceFile, Span,
+};
+use rustc_hash::FxHashMap;
+
+use crate::builder::{Builder, Exprs, Want};
+use crate::prelude::Preludes;
+use crate::syntax::{self, Grammar};
+use crate::{Language, paths};
+
+pub(crate) static TYPESCRIPT: Language =
+    dialect("typescript", &["ts", "mts", "cts"], |out| lower(out, &TS_GRAMMAR, true));
+pub(crate) static TSX: Language = dialect("typescript", &["tsx"], |out| lower(out, &TSX_GRAMMAR, true));
+pub(crate) static JAVASCRIPT: Language =
+    dialect("javascript", &["js", "jsx", "mjs", "cjs"], |out| lower(out, &JS_GRAMMAR, false));
+
+const fn dialect(name: &'static str, extensions: &'static [&'static str], lower: fn(&mut Builder)) -> Language {
+    Language {
+        name,
+        rules: &TypeScriptRules,
+        extensions,
+        lower,
+        is_manifest: |name| name == "package.json" || manifests::is_compiler_config(name),
+        runner: runner::commands,
+        collects_tests: is_test_file,
+        is_test_file,
+    }
+}
+
+fn is_test_file(path: &str) -> bool {
+    let mut parts = paths::file_name(path).split(['.', '-', '_']).rev().skip(1);
+    parts.any(|part| matches!(part, "test" | "tests" | "spec" | "e2e" | "cy"))
+        || paths::is_under_any(path, &["test", "tests", "__tests__", "spec", "e2e", "__mocks__"])
+}
+
+struct TypeScriptRules;
+
+impl Rules for TypeScriptRules {
+    fn family(&self) -> &'static str {
+        "typescript"
+    }
+
+    fn semantics(&self) -> &Semantics {
+        &Semantics {
+            ancestry: Ancestry::Linearized,
+            constructors: &["constructor"],
+            call_operator: "@call",
+            deref_target: None,
+            root_type: Some("_Object"),
+            text_type: "String",
+            tuple_type: Some("Array"),
+            virtual_methods: true,
+            structural_interfaces: false,
+            extensions: false,
+            dynamic: true,
+            open_globals: true,
+        }
+    }
+
+    fn layout(&self, files: &[SourceFile], manifests: &[Manifest]) -> Box<dyn Layout> {
+        Box::new(modules::Modules::new(files, manifests))
+    }
+
+    fn prelude_of(&self, package: &str, submodule: &str) -> Option<usize> {
+        PRELUDES.position(package, submodule)
+    }
+
+    fn prelude(&self, position: usize) -> Prelude {
+        PRELUDES.get(position, &TYPESCRIPT)
+    }
+}
+
+type Lazy = LazyLock<Grammar<Kind, Field>>;
+
+static PRELUDES: LazyLock<Preludes> = LazyLock::new(|| Preludes::new(include_str!("prelude.txt"), "//- "));
+static TS_GRAMMAR: Lazy = LazyLock::new(|| Grammar::new(tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into()));
+static TSX_GRAMMAR: Lazy = LazyLock::new(|| Grammar::new(tree_sitter_typescript::LANGUAGE_TSX.into()));
+static JS_GRAMMAR: Lazy = LazyLock::new(|| Grammar::new(tree_sitter_javascript::LANGUAGE.into()));
+
+mod terms {
+    use crate::syntax::terms;
+
+    terms! { Kind:
+        AbstractClassDeclaration AbstractMethodSignature AccessibilityModifier AmbientDeclaration Array ArrayPattern
+        ArrayType ArrowFunction AsExpression Asserts AssertsAnnotation AssignmentExpression AssignmentPattern
+        AugmentedAssignmentExpression AwaitExpression BinaryExpression BreakStatement CallExpression CallSignature
+        CatchClause Class ClassDeclaration ClassHeritage ComputedPropertyName ConditionalType Constraint
+        ConstructSignature ConstructorType ContinueStatement Decorator DefaultType DoStatement ElseClause
+        EnumDeclaration ExportClause ExportStatement ExpressionStatement ExtendsClause ExtendsTypeClause False
+        FieldDefinition ForInStatement ForStatement FunctionDeclaration FunctionExpression FunctionSignature
+        FunctionType GeneratorFunction GeneratorFunctionDeclaration GenericType Identifier IfStatement
+        ImplementsClause Import ImportAlias ImportClause ImportRequireClause ImportStatement IndexSignature
+        IndexTypeQuery InferType InstantiationExpression InterfaceDeclaration InternalModule IntersectionType
+        JsxClosingElement JsxOpeningElement JsxSelfClosingElement LexicalDeclaration LiteralType LookupType
+        MappedTypeClause MemberExpression MethodDefinition MethodSignature Module NamedImports NamespaceExport
+        NamespaceImport NestedIdentifier NestedTypeIdentifier NewExpression NonNullExpression Null Number Object
+        ObjectAssignmentPattern ObjectPattern ObjectType OptionalParameter OptionalType Pair PairPattern
+        ParenthesizedExpression ParenthesizedType PredefinedType PropertySignature PublicFieldDefinition ReadonlyType
+        Regex RequiredParameter RestPattern RestType ReturnStatement SatisfiesExpression SequenceExpression
+        ShorthandPropertyIdentifier ShorthandPropertyIdentifierPattern SpreadElement StatementBlock String
+        SubscriptExpression Super SwitchStatement TemplateLiteralType TemplateString TernaryExpression This ThisType
+        ThrowStatement True TryStatement TupleType TypeAliasDeclaration TypeAnnotation TypeArguments TypeAssertion
+        TypeIdentifier TypePredicate TypePredicateAnnotation TypeQuery UnaryExpression Undefined UnionType
+        VariableDeclaration VariableDeclarator WhileStatement YieldExpression
+    }
+    terms! { Field:
+        Alias Alternative Argument Arguments Body Condition Consequence Constraint Constructor Declaration Function
+        Index Key Kind Left Module Name Object Operator Parameter Parameters Pattern Property ReturnType Right Source
+        Type TypeArguments TypeParameters Value
+    }
+}
+use terms::{Field, Kind};
+
+type Node<'t> = syntax::Node<'t, Kind, Field>;
+
+struct Lowering<'b, 's> {
+    out: &'b mut Builder<'s>,
+    /// Fields are declared, so assigning one defines nothing.
+    is_typed: bool,
+    frame: Frame,
+    /// The scope that `export` binds in, and whether every declaration goes there unasked.
+    exports: (ScopeId, bool),
+    /// The statement that the next definition stands in, with its `export`.
+    statement: Option<(Span, bool)>,
+    /// The subject and the type of each condition that may prove one, by its span.
+    type_tests: FxHashMap<(u32, u32), (ExprId, TypeTest)>,
+    /// The members assigned to a top-level name, and to its prototype.
+    companions: FxHashMap<(String, bool), ClassId>,
+    is_module: bool,
+    /// What was assigned to `module.exports`.
+    whole_export: Option<(ExprId, Option<DefId>)>,
+}
+
+#[derive(Clone, Copy)]
+enum TypeTest {
+    InstanceOf(ExprId),
+    Guard(ExprId),
+}
+
+/// The function or class being lowered.
+#[derive(Clone, Default)]
+struct Frame {
+    this: ExprId,
+    class: Option<ClassId>,
+    /// Where `var` binds.
+    variables: ScopeId,
+    returns: Want,
+    yields: Exprs,
+}
+
+fn lower(out: &mut Builder, grammar: &Grammar<Kind, Field>, is_typed: bool) {
+    let tree = grammar.parse(out.text(), 0);
+    out.adopt(&tree);
+    let mut lowering = Lowering {
+        out,
+        is_typed,
+        frame: Frame::default(),
+        exports: (ScopeId::FILE, false),
+        statement: None,
+        type_tests: FxHashMap::default(),
+        companions: FxHashMap::default(),
+        is_module: false,
+        whole_export: None,
+    };
+    lowering.file(tree.root());
+}
+
+/// An expression without the parentheses and assertions around it.
+fn bare(node: Node<'_>) -> Node<'_> {
+    match node.kind() {
+        Kind::ParenthesizedExpression | Kind::AsExpression | Kind::SatisfiesExpression | Kind::NonNullExpression => {
+            node.first().map_or(node, bare)
+        }
+        _ => node,
+    }
+}
+
+fn is_function(node: Node) -> bool {
+    matches!(bare(node).kind(), Kind::ArrowFunction | Kind::FunctionExpression | Kind::GeneratorFunction)
+}
+
+/// A string's text, or a property's name however it is written.
+fn unquoted(node: Node<'_>) -> &str {
+    let text = node.text();
+    let is_quoted = matches!(node.kind(), Kind::String | Kind::TemplateString);
+    text.get(1..text.len().saturating_sub(1)).filter(|_| is_quoted).unwrap_or(text)
+}

@@ -1,0 +1,224 @@
+//! Macros. Their arguments and bodies are tokens to the parser, so they are parsed again as code.
+
+use girder_model::{BindingFlags, DefKind, Expr, ExprId, SiteKind, Spaces};
+
+use super::attributes::Attributes;
+use super::{Field, GRAMMAR, Kind, Lowering, Node, last_name};
+use crate::builder::{ScopeKind, Want};
+use crate::syntax::Word;
+
+/// Each level parses its text again, so deeper ones are only scanned for calls.
+const MAX_NESTING: u8 = 12;
+
+impl Lowering<'_, '_> {
+    /// In a macro's body, `$name` is parsed as `_name`.
+    pub(super) fn is_metavariable(&self, name: Node) -> bool {
+        self.out.text().as_bytes().get(name.start() as usize) == Some(&b'$')
+    }
+
+    pub(super) fn macro_definition(&mut self, node: Node, attributes: &Attributes) {
+        let Some(name) = node.field(Field::Name) else { return };
+        let def = self.define(node, name.word(), DefKind::Macro, attributes);
+        let (owner, outer) = (self.out.own(Some(def)), self.out.enter(ScopeKind::Function));
+        let container = self.container.take();
+        let bodies =
+            node.children().filter(|rule| rule.is(Kind::MacroRule)).filter_map(|rule| rule.field(Field::Right));
+        for body in bodies.clone().filter(|_| self.macro_depth == 0).collect::<Vec<_>>() {
+            let text = without_metavariables(body);
+            let tree = GRAMMAR.parse(&text, body.start());
+            self.macro_depth += 1;
+            self.statements(tree.root(), Want::Anything);
+            self.macro_depth -= 1;
+        }
+        (self.out.owner, self.out.scope, self.container) = (owner, outer, container);
+        let value =
+            if bodies.clone().any(unwraps_its_argument) { self.out.builtin_name("unwrapped") } else { ExprId::UNKNOWN };
+        self.bind_item(node, name.text(), Spaces::MACRO, value, Some(def));
+        if !self.out.in_function() && !self.is_dormant {
+            let globals = self.out.globals();
+            self.out.declare(globals, name.text(), Spaces::MACRO, value, Some(def)).flags = BindingFlags::empty();
+        }
+    }
+
+    pub(super) fn macro_invocation(&mut self, node: Node) -> ExprId {
+        let (Some(path), Some(tokens)) = (node.field(Field::Macro), node.child(Kind::TokenTree)) else {
+            return ExprId::UNKNOWN;
+        };
+        let callee = self.path(path, Spaces::MACRO, SiteKind::Value);
+        let call = self.out.begin_call(callee);
+        let outer = std::mem::replace(&mut self.is_thread_local, last_name(path).ends_with("thread_local"));
+        let first = self.tokens_as_code(tokens);
+        self.is_thread_local = outer;
+        self.out.end_call(call, callee, &[first]);
+        match last_name(path) {
+            "vec" => self.out.builtin("Vec", &[first]),
+            "format" => self.out.builtin("String", &[]),
+            "pin" => self.out.builtin("Pin", &[first]),
+            "dbg" => first,
+            "panic" | "unreachable" | "todo" | "unimplemented" => ExprId::NOTHING,
+            _ => call,
+        }
+    }
+
+    /// Gives the value of the first argument. Items are bound as if they were written in the macro's place.
+    fn tokens_as_code(&mut self, group: Node) -> ExprId {
+        if self.macro_depth == MAX_NESTING {
+            self.scan(&group.parts().collect::<Vec<_>>());
+            return ExprId::UNKNOWN;
+        }
+        self.macro_depth += 1;
+        let is_code = group.descendants().any(|token| token.is(Kind::Identifier) || token.text() == "self");
+        let inside = group.text().get(1..group.text().len().saturating_sub(1)).unwrap_or_default();
+        let is_block = group.text().starts_with('{') || (!self.out.in_function() && inside.contains(['{', ';']));
+        let value = match () {
+            () if !is_code && !group.text().starts_with('[') => Some(ExprId::UNKNOWN),
+            () if is_block => self
+                .parsed_as_statements(inside, group.start() + 1)
+                .or_else(|| self.parsed_as_list(inside, group.start())),
+            () => self.parsed_as_list(inside, group.start()),
+        };
+        let value = value.unwrap_or_else(|| {
+            self.piece_by_piece(group);
+            ExprId::UNKNOWN
+        });
+        self.macro_depth -= 1;
+        value
+    }
+
+    fn parsed_as_statements(&mut self, text: &str, at: u32) -> Option<ExprId> {
+        let text = [text, "\n;"].concat();
+        let tree = GRAMMAR.parse(&text, at);
+        // One construct that the grammar lacks should not cost a block of items.
+        let has_items = || {
+            tree.root()
+                .children()
+                .any(|node| matches!(node.kind(), Kind::FunctionItem | Kind::ImplItem | Kind::StructItem))
+        };
+        (tree.broken.is_empty() || has_items())
+            .then(|| self.statements(tree.root(), Want::Anything))
+            .map(|_| ExprId::UNKNOWN)
+    }
+
+    fn parsed_as_list(&mut self, text: &str, before: u32) -> Option<ExprId> {
+        let text = ["[", text, "\n];"].concat();
+        let tree = GRAMMAR.parse(&text, before);
+        let list =
+            tree.root().first()?.first().filter(|list| list.is(Kind::ArrayExpression) && tree.broken.is_empty())?;
+        Some(self.values(list).first().copied().unwrap_or_default())
+    }
+
+    /// For a macro with a syntax of its own: whatever stands between its separators may still be an expression.
+    fn piece_by_piece(&mut self, group: Node) {
+        let tokens: Vec<Node> = group.parts().collect();
+        let Some(inner) = tokens.get(1..tokens.len().saturating_sub(1)) else { return };
+        if self.lazy_statics(group, inner) {
+            return;
+        }
+        let outer = self.out.scope;
+        if self.out.in_function() {
+            self.out.enter(ScopeKind::Block);
+        }
+        let is_separator = |token: &Node| matches!(token.text(), "," | ";" | "=>" | "=" | ":" | "if" | "else");
+        for piece in inner.split_inclusive(is_separator) {
+            let separator = piece.last().filter(|last| is_separator(last)).map(|last| last.text());
+            let piece = &piece[..piece.len() - usize::from(separator.is_some())];
+            match (piece, separator) {
+                ([], _) => {}
+                ([name], Some("=")) if name.is(Kind::Identifier) => self.bind_variable(name.text(), ExprId::UNKNOWN),
+                ([only], _) if !only.is(Kind::Identifier) => self.scan(piece),
+                ([first, ..], _) => {
+                    let end = piece.last().map_or(first.end(), |last| last.end());
+                    let text = &group.text()[(first.start() - group.start()) as usize..(end - group.start()) as usize];
+                    if first.text() == "#" || self.parsed_as_list(text, first.start() - 1).is_none() {
+                        self.scan(piece);
+                    }
+                }
+            }
+        }
+        self.out.scope = outer;
+    }
+
+    /// `static ref NAME: Type = value;` and a last `static` with no `;` are items but for one token.
+    fn lazy_statics(&mut self, group: Node, tokens: &[Node]) -> bool {
+        let inside = &group.text()[1..group.text().len() - 1];
+        tokens.iter().any(|token| token.text() == "static")
+            && self.parsed_as_statements(&inside.replace("static ref ", "static     "), group.start() + 1).is_some()
+    }
+
+    /// The last resort: a name before parentheses is a call.
+    fn scan(&mut self, tokens: &[Node]) {
+        for (position, &token) in tokens.iter().enumerate() {
+            let before = position.checked_sub(1).map_or("", |previous| tokens[previous].text());
+            let is_called =
+                tokens.get(position + 1).is_some_and(|next| next.is(Kind::TokenTree) && next.text().starts_with('('));
+            if token.is(Kind::TokenTree) && before != "#" {
+                self.tokens_as_code(token);
+            } else if token.is(Kind::Identifier) && is_called && before != "fn" && !self.is_metavariable(token) {
+                let callee = match before {
+                    "." => self.out.member_site(SiteKind::Value, ExprId::UNKNOWN, token.word(), Spaces::METHOD),
+                    "::" => self.out.member_site(SiteKind::Value, ExprId::UNKNOWN, token.word(), Spaces::VALUE),
+                    _ => self.out.name_site(SiteKind::Value, token.word(), Spaces::VALUE),
+                };
+                let (call, arguments) = (self.out.begin_call(callee), self.out.expr(Expr::Spread));
+                self.out.end_call(call, callee, &[arguments]);
+            }
+        }
+    }
+
+    /// Attributes name the functions that generated code calls, as in `#[serde(default = "empty")]`.
+    pub(super) fn paths_in_attribute(&mut self, arguments: Node) {
+        let mut key = "";
+        for token in arguments.descendants() {
+            if token.is(Kind::Identifier) {
+                key = token.text();
+            } else if token.is(Kind::StringContent)
+                && (key == "default" || key.ends_with("_with") || key.ends_with("_if"))
+            {
+                let (path, name) = token.text().rsplit_once("::").unwrap_or(("", token.text()));
+                let word = Word { text: name, at: token.end() - name.len() as u32 };
+                let mut segments = path.split("::").filter(|segment| !segment.is_empty());
+                match segments.next().map(|first| {
+                    if first == "crate" { self.out.import(first) } else { self.out.name(first, Spaces::TYPE) }
+                }) {
+                    Some(first) => {
+                        let base = segments.fold(first, |base, segment| self.out.member(base, segment, Spaces::TYPE));
+                        self.out.member_site(SiteKind::Value, base, word, Spaces::VALUE)
+                    }
+                    None => self.out.name_site(SiteKind::Value, word, Spaces::VALUE),
+                };
+            }
+        }
+    }
+}
+
+/// A rule's body as plain code of the same length: repetitions happen once, and metavariables are names.
+fn without_metavariables(body: Node) -> String {
+    let mut bytes = body.text().as_bytes().to_vec();
+    let (start, last) = (body.start(), bytes.len() - 1);
+    for node in body.descendants().filter(|node| node.text().starts_with('$')) {
+        let range = (node.start() - start) as usize..(node.end() - start) as usize;
+        match node.parts().filter(|part| part.text() == ")").last() {
+            Some(close) => {
+                let open = node
+                    .parts()
+                    .find(|part| part.text() == "(")
+                    .map_or(range.start, |open| (open.end() - start) as usize);
+                bytes[range.start..open].fill(b' ');
+                bytes[(close.start() - start) as usize..range.end].fill(b' ');
+            }
+            None => bytes[range.start] = if node.text() == "$crate" { b' ' } else { b'_' },
+        }
+    }
+    (bytes[0], bytes[last]) = (b' ', b';');
+    String::from_utf8(bytes).unwrap_or_default()
+}
+
+/// Whether a rule has an arm like `Ok(value) => value`, as macros that stand in for `?` do.
+fn unwraps_its_argument(body: Node) -> bool {
+    std::iter::once(body).chain(body.descendants()).filter(|group| group.is(Kind::TokenTree)).any(|group| {
+        let tokens: Vec<&str> = group.parts().map(Node::text).collect();
+        tokens.windows(5).any(|arm| {
+            matches!(arm, ["Ok" | "Some" | "Ready", bound, "=>", value, ","] if bound.trim_matches(['(', ')']) == *value)
+        })
+    })
+}

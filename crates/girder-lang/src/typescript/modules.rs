@@ -1,0 +1,143 @@
+//! From an import path to a file, without `node_modules` and without a build.
+
+use girder_model::{FileId, Imported, Layout, Manifest, ModuleId, SourceFile};
+use rustc_hash::FxHashMap;
+
+use super::manifests::{Manifests, mapped, split_package, strings};
+use crate::paths;
+
+const ENDINGS: &[&str] = &[".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs", ".d.ts", ".d.mts", ".d.cts"];
+const BUILD_FOLDERS: &[&str] = &["dist", "build", "lib", "out", "esm", "cjs", "es", "types", "dts", "commonjs"];
+const NODE_WITH_SUBPATHS: &[&str] = &["assert", "dns", "fs", "path", "readline", "stream", "timers", "util"];
+
+/// Each file is a module.
+pub(super) struct Modules {
+    files: Vec<FileId>,
+    by_path: FxHashMap<String, ModuleId>,
+    folders: FxHashMap<FileId, String>,
+    manifests: Manifests,
+}
+
+impl Modules {
+    pub(super) fn new(files: &[SourceFile], manifests: &[Manifest]) -> Self {
+        Self {
+            files: files.iter().map(|file| file.id).collect(),
+            by_path: files
+                .iter()
+                .enumerate()
+                .map(|(index, file)| (file.path.to_owned(), ModuleId::new(index)))
+                .collect(),
+            folders: files.iter().map(|file| (file.id, paths::parent(file.path).to_owned())).collect(),
+            manifests: Manifests::new(manifests),
+        }
+    }
+
+    fn file_at(&self, path: &str) -> Option<ModuleId> {
+        // `./x.js` is how TypeScript imports `x.ts`.
+        let stem = ENDINGS.iter().rev().find_map(|ending| path.strip_suffix(ending));
+        let is_javascript = path.ends_with("js") || path.ends_with(".jsx");
+        let source = |stem: &str| ENDINGS[..4].iter().find_map(|ending| self.by_path.get(&format!("{stem}{ending}")));
+        let any = |stem: &str| ENDINGS.iter().find_map(|ending| self.by_path.get(&format!("{stem}{ending}")));
+        let found = stem.filter(|_| is_javascript).and_then(source).or_else(|| self.by_path.get(path));
+        found.or_else(|| any(path)).or_else(|| any(stem?)).copied()
+    }
+
+    fn at(&self, folder: &str, relative: &str) -> Option<ModuleId> {
+        let path = paths::join(folder, relative)?;
+        let names_a_folder = relative.ends_with(['/', '.']);
+        let file = (!names_a_folder).then(|| self.file_at(&path)).flatten();
+        let main = || self.file_at(&paths::join(&path, self.manifests.packages.get(&path)?["main"].as_str()?)?);
+        file.or_else(main).or_else(|| self.file_at(&paths::join(&path, "index")?))
+    }
+
+    /// A manifest often names built files, which a checkout does not have. This finds their source.
+    fn in_package(&self, folder: &str, target: &str) -> Option<ModuleId> {
+        let by_config = || {
+            let built = paths::join(folder, target)?;
+            self.manifests.compilers.get(folder)?.iter().find_map(|config| {
+                self.at(config.root_dir.as_deref()?, built.strip_prefix(config.out_dir.as_deref()?)?)
+            })
+        };
+        let by_convention = || {
+            let parts = target.split('/').skip_while(|part| *part == "." || BUILD_FOLDERS.contains(part));
+            let inner = parts.collect::<Vec<_>>().join("/");
+            self.at(folder, &format!("src/{inner}")).or_else(|| self.at(folder, &inner))
+        };
+        self.at(folder, target).or_else(by_config).or_else(by_convention)
+    }
+
+    fn package_entry(&self, folder: &str, inside: &str) -> Option<ModuleId> {
+        let package = self.manifests.packages.get(folder)?;
+        let exports = &package["exports"];
+        let has_subpaths = exports.as_object().is_some_and(|table| table.keys().any(|key| key.starts_with('.')));
+        let mut targets = match inside {
+            "" if !has_subpaths => strings(exports).into_iter().map(str::to_owned).collect(),
+            "" => mapped(exports, "."),
+            _ => mapped(exports, &format!("./{inside}")),
+        };
+        let fields = ["source", "types", "module", "main"].into_iter().filter(|_| inside.is_empty());
+        targets.extend(fields.filter_map(|field| package[field].as_str()).chain([inside]).map(str::to_owned));
+        targets.iter().find_map(|target| self.in_package(folder, target))
+    }
+
+    fn by_compiler_config(&self, folder: &str, path: &str) -> Option<ModuleId> {
+        let configs = paths::ancestors(folder).find_map(|folder| self.manifests.compilers.get(folder))?;
+        configs.iter().find_map(|config| {
+            let aliased = config.paths.as_ref().and_then(|(folder, table)| {
+                mapped(table, path)
+                    .iter()
+                    .find_map(|target| self.at(config.base_url.as_ref().unwrap_or(folder), target))
+            });
+            aliased.or_else(|| self.at(config.base_url.as_ref()?, path))
+        })
+    }
+
+    fn bare(&self, folder: &str, path: &str) -> Imported {
+        let (package, inside) = split_package(path);
+        let nearest = paths::ancestors(folder).find_map(|folder| self.manifests.packages.get_key_value(folder));
+        let private = || {
+            let (folder, manifest) = nearest?;
+            mapped(&manifest["imports"], path).iter().find_map(|target| self.in_package(folder, target))
+        };
+        let workspace = nearest
+            .filter(|(_, manifest)| manifest["name"] == package)
+            .map(|(folder, _)| folder)
+            .or(self.manifests.package_folders.get(package));
+        // Source without its manifest still imports itself by the name that it is published under.
+        let itself = || {
+            let may_be_itself = nearest.is_none() && !inside.is_empty() && !NODE_WITH_SUBPATHS.contains(&package);
+            may_be_itself.then(|| self.at("", inside))?
+        };
+        let found =
+            self.by_compiler_config(folder, path).or_else(private).or_else(|| self.package_entry(workspace?, inside));
+        let is_alias = path.starts_with(['#', '~', '$', '/']) || path.starts_with("@/");
+        match found.or_else(itself) {
+            Some(module) => Imported::Module(module),
+            None if is_alias || workspace.is_some() => Imported::Missing,
+            None => Imported::outside(package),
+        }
+    }
+}
+
+impl Layout for Modules {
+    fn import(&self, from: FileId, path: &str) -> Imported {
+        let folder = self.folders.get(&from).map_or("", String::as_str);
+        match path.strip_prefix("node:") {
+            Some(builtin) => Imported::outside(split_package(builtin).0),
+            None if path.starts_with('.') => self.at(folder, path).map_or(Imported::Missing, Imported::Module),
+            None => self.bare(folder, path),
+        }
+    }
+
+    fn files(&self, module: ModuleId) -> &[FileId] {
+        std::slice::from_ref(&self.files[module.index()])
+    }
+
+    /// Scripts share globals within one package.
+    fn distance_to_globals(&self, from: FileId, of: FileId) -> Option<usize> {
+        let package = |file| {
+            paths::ancestors(self.folders.get(&file)?).find(|folder| self.manifests.packages.contains_key(*folder))
+        };
+        (package(from) == package(of)).then_some(0)
+    }
+}
