@@ -19,16 +19,17 @@ impl Graph {
                 Receiver::SubtypeOf(key) => self.subtypes(key)?,
                 Receiver::HavingAll(selectors) => self.having_all(dispatch.selector, selectors)?,
             };
-            self.methods_under(&records, &[dispatch.selector])
+            self.methods_under(&records, dispatch.selector)
         })
     }
 
     /// A type's subtypes and implementers, or the methods that override or implement a method.
     pub fn implementations(&self, id: NodeId) -> Result<Relatives> {
         let found = match self.method_record(id)? {
-            Some((record, selectors)) => {
+            Some(record) => {
                 let below = record.subject.as_ref().map(|subject| self.implementers(subject)).transpose()?;
-                self.methods_under(&below.unwrap_or_default(), &selectors)?
+                let methods = below.iter().flatten().flat_map(|(_, record)| &record.methods);
+                self.namesakes(id, self.nodes_of(methods.map(|&(_, method)| method))?)
             }
             None => {
                 let records = self.implementers(&self.key(id))?;
@@ -43,7 +44,7 @@ impl Graph {
         let (mut found, mut outside) = (Vec::new(), Vec::new());
         let method = self.method_record(id)?;
         let records = match &method {
-            Some((record, _)) => vec![*record],
+            Some(record) => vec![*record],
             None => self.describing(&self.key(id))?.into_iter().map(|(_, record)| record).collect(),
         };
         for record in records {
@@ -51,7 +52,11 @@ impl Graph {
                 match (&key, &method) {
                     (TypeKey::Outside(name), _) => outside.push(name.clone()),
                     (TypeKey::Project(target), None) => found.extend(self.node_of(*target)?),
-                    (_, Some((_, selectors))) => found.extend(self.methods_under(&self.describing(&key)?, selectors)?),
+                    (TypeKey::Project(target), Some(_)) => {
+                        if let Some(base) = self.node_of(*target)? {
+                            found.extend(self.namesakes(id, self.members(base)?));
+                        }
+                    }
                 }
             }
         }
@@ -135,17 +140,17 @@ impl Graph {
         Ok(None)
     }
 
-    /// A method's record, and the selectors that it is filed under.
-    fn method_record(&self, id: NodeId) -> Result<Option<(&TypeRecord, Vec<Selector>)>> {
+    /// The record that declares a member, unless the member is a type itself.
+    fn method_record(&self, id: NodeId) -> Result<Option<&TypeRecord>> {
         let node = self.node(id);
-        if !node.has(DefFlags::MEMBER) || node.definition.is_some_and(|definition| definition.kind.is_type()) {
-            return Ok(None);
-        }
-        let targets: Vec<_> = self.overloads(id)?.into_iter().map(|twin| self.node(twin).target()).collect();
-        Ok(self.record_of(id)?.map(|record| {
-            let own = record.methods.iter().filter(|(_, method)| targets.contains(method));
-            (record, own.map(|&(selector, _)| selector).collect())
-        }))
+        let is_type = node.definition.is_some_and(|definition| definition.kind.is_type());
+        if node.has(DefFlags::MEMBER) && !is_type { self.record_of(id) } else { Ok(None) }
+    }
+
+    /// Overrides are matched by name, since a method with no body is filed under no selector.
+    fn namesakes(&self, id: NodeId, mut nodes: Vec<NodeId>) -> Vec<NodeId> {
+        nodes.retain(|&other| self.node(other).name() == self.node(id).name());
+        nodes
     }
 
     fn implementers(&self, key: &TypeKey) -> Result<Vec<Record<'_>>> {
@@ -192,10 +197,10 @@ impl Graph {
         Ok(records)
     }
 
-    fn methods_under(&self, records: &[Record], selectors: &[Selector]) -> Result<Vec<NodeId>> {
+    fn methods_under(&self, records: &[Record], wanted: Selector) -> Result<Vec<NodeId>> {
         let methods = records.iter().flat_map(|(_, record)| &record.methods);
-        let wanted = methods.filter(|(selector, _)| selectors.contains(selector));
-        Ok(sorted(self.nodes_of(wanted.map(|&(_, method)| method))?))
+        let filed = methods.filter(|(selector, _)| *selector == wanted);
+        Ok(sorted(self.nodes_of(filed.map(|&(_, method)| method))?))
     }
 
     /// The type that a record describes if the project has it, or else where the record is written.

@@ -136,3 +136,49 @@ fn a_cancelled_call_says_so() {
     let error = project.session.call("orient", &json!({"nodes": "charge"}), &control).unwrap_err();
     assert_eq!(error.code, ErrorCode::Cancelled);
 }
+
+#[test]
+fn whatever_is_printed_can_be_passed_back() {
+    let project = Project::new(
+        r#"
+//- a.test.ts
+function pad(text: string): string;
+function pad(text: number): string;
+function pad(text: any) { return "pad"; }
+describe("pad 1.5", () => {
+  it("takes \"a::b\"", () => { pad(1); });
+  it("twice", () => { pad(2); });
+  it("twice", () => { pad(3); });
+});
+//- src/lib.rs
+struct Pad;
+impl std::fmt::Display for Pad {
+    fn fmt(&self) { "pad"; }
+}
+impl std::fmt::Debug for Pad {
+    fn fmt(&self) { "pad"; }
+}
+"#,
+    );
+    let hits = project.json("search_code", json!({"query": "pad", "mode": "text"}));
+    let nodes = column(&hits["hits"], "node");
+    expect![[r#"
+        src/lib.rs::Pad
+        src/lib.rs::impl Display for Pad
+        src/lib.rs::Pad.Display.fmt
+        src/lib.rs::impl Debug for Pad
+        src/lib.rs::Pad.Debug.fmt
+        a.test.ts::pad~1
+        a.test.ts::pad~2
+        a.test.ts::pad~3
+        a.test.ts::"pad 1.5"
+        a.test.ts::"pad 1.5"."takes "a::b""
+        a.test.ts::"pad 1.5"."twice"~1
+        a.test.ts::"pad 1.5"."twice"~2"#]]
+    .assert_eq(&nodes.join("\n"));
+    for node in nodes {
+        assert_eq!(project.json("get_source", json!({"nodes": node}))["sources"][0]["node"], node);
+    }
+    assert_eq!(project.json("get_source", json!({"nodes": "pad"}))["sources"][0]["line"], 3);
+    assert_eq!(project.json("get_source", json!({"nodes": "Pad"}))["sources"][0]["kind"], "struct");
+}

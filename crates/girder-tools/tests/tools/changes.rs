@@ -135,3 +135,15 @@ fn a_manifest_or_a_data_file_widens_with_the_reason() {
     .assert_eq(&project.text("impacted_tests", json!({})));
     assert_eq!(project.json("impacted_tests", json!({"nodes": "shop/prices.csv"}))["total"], 3);
 }
+
+#[test]
+fn twins_are_matched_by_signature_not_by_number() {
+    let project = Project::new("//- a.ts\nfunction pad(a: string): void;\nfunction pad(a: any) {}\n");
+    project.replace("a.ts", "function pad(a: string)", "function pad(a: number): void;\nfunction pad(a: string)");
+    expect![[r#"
+        since HEAD: 1 added
+        a.ts
+          1 added pad~1
+    "#]]
+    .assert_eq(&project.text("review_changes", json!({})));
+}

@@ -251,3 +251,45 @@ fn orient_keeps_to_its_budget() {
     let text = project.text("orient", json!({"nodes": "target", "budget": 200}));
     assert!(text.len() < 200 * 5 && text.contains("from_line") && text.contains("callers: 50 certain"), "{text}");
 }
+
+#[test]
+fn a_type_shows_the_methods_written_apart_from_it() {
+    let project = Project::new(
+        "
+//- go.mod
+module shop
+//- cart.go
+package shop
+
+// Cart holds prices.
+type Cart struct{ prices []int }
+//- total.go
+package shop
+
+func (c *Cart) Total() int { return 0 }
+//- src/lib.rs
+/// A list of prices.
+pub struct Basket(Vec<u32>);
+
+impl Basket {
+    pub fn total(&self) -> u32 { 0 }
+}
+",
+    );
+    expect![[r#"
+        cart.go::Cart  struct, lines 3-4
+        3 // Cart holds prices.
+        4 type Cart struct{ prices []int }
+        methods:
+        total.go
+          3 func (c *Cart) Total() int
+
+        src/lib.rs::Basket  struct, lines 1-2
+        1 /// A list of prices.
+        2 pub struct Basket(Vec<u32>);
+        methods:
+        src/lib.rs
+          5 pub fn total(&self) -> u32
+    "#]]
+    .assert_eq(&project.text("get_source", json!({"nodes": ["Cart", "Basket"]})));
+}

@@ -200,3 +200,92 @@ class Other { save() {} }
         {"file":"b.py","line":5,"name":"print","certainty":"external","targets":[],"rule":"outside the project"}
     "#]].assert_eq(&String::from_utf8(out).unwrap());
 }
+
+#[test]
+fn interfaces_lead_to_their_implementations() {
+    let project = Project::new(
+        "
+//- go.mod
+module shop
+//- shape.go
+package shop
+
+type Shape interface {
+	Area() int
+	Name() string
+}
+type Square struct{}
+type Field struct{}
+
+func (Square) Area() int    { return 1 }
+func (Square) Name() string { return \"\" }
+func (Field) Area() int     { return 2 }
+func measure(s Shape) int   { return s.Area() }
+//- Cargo.toml
+[package]
+name = \"shop\"
+//- src/lib.rs
+trait Priced {
+    fn price(&self) -> u32;
+}
+struct Book;
+impl Priced for Book {
+    fn price(&self) -> u32 { 1 }
+}
+fn quote(item: &dyn Priced) -> u32 { item.price() }
+",
+    );
+    let questions = [
+        "who implements Shape?",
+        "implementations of Shape.Area",
+        "supertypes of Square",
+        "who calls Square.Area?",
+        "who calls Field.Area?",
+        "who implements Priced?",
+        "what does Book.price implement?",
+        "who calls Book.price?",
+    ];
+    expect![[r#"
+        shape.go::Shape  interface, lines 3-6
+        implementations: 1 certain
+        shape.go
+          7 Square
+
+        shape.go::Shape.Area  method, line 4
+        implementations: 1 certain
+        shape.go
+          10 Square.Area
+
+        shape.go::Square  struct, line 7
+        supertypes: 1 certain
+        shape.go
+          3 Shape
+
+        shape.go::Square.Area  method, line 10
+        callers: 1 possible
+        may:
+        shape.go
+          13 measure: func measure(s Shape) int   { return s.Area() }
+
+        shape.go::Field.Area  method, line 12
+        callers: none
+        but exported, so other projects may use it
+
+        src/lib.rs::Priced  trait, lines 1-3
+        implementations: 1 certain
+        src/lib.rs
+          4 Book
+
+        src/lib.rs::Book.price  method, line 6
+        supertypes: 1 certain
+        src/lib.rs
+          2 Priced.price
+
+        src/lib.rs::Book.price  method, line 6
+        callers: 1 possible
+        may:
+        src/lib.rs
+          8 quote: fn quote(item: &dyn Priced) -> u32 { item.price() }
+    "#]]
+    .assert_eq(&ask(&project, &questions));
+}
