@@ -31,7 +31,10 @@ impl<'a> Resolver<'a> {
         let narrowed = |spaces: Spaces| if spaces.intersects(wanted) { spaces & wanted } else { spaces };
         match unit.facts[expr.id] {
             Expr::Name { scope, name, spaces } => self.name(unit.at(scope), unit.name(name), narrowed(spaces)),
-            Expr::Builtin(name) => self.builtin(unit.name(name), Spaces::TYPE),
+            Expr::Builtin(name) => match self.builtin(unit.name(name), Spaces::TYPE) {
+ no_type if no_type.is_absent() => self.builtin(unit.name(name), Spaces::VALUE),
+ ty => ty,
+},
             Expr::Import(path) => self.import(unit, path),
             Expr::Local { bindings, spaces } => self.ask(Question::Meaning(expr, narrowed(spaces)), |this| {
                 let bindings = unit.facts.binding_lists[bindings.range()].iter().map(|&id| unit.at(id));

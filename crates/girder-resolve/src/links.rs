@@ -53,15 +53,26 @@ impl<'a> Resolver<'a> {
         for site in &unit.facts.sites {
             let call = Call::at(unit.at(site.expr)).filter(|_| site.kind == SiteKind::Call);
             let Some(outcome) = self.with_own_budget(|this| this.outcome(unit, site, call)) else { continue };
-            let answer = *numbers.entry(outcome).or_insert_with_key(|outcome| {
-                let Outcome { name, certainty, rule, targets, dispatches, guess } = outcome.clone();
-                let name = unit.name(name).text.to_owned();
-                links.answers.push(Answer { name, certainty, rule, targets: targets.into_vec(), dispatches, guess });
-                links.answers.len() as u32 - 1
-            });
+            let alias = call.and_then(|call| self.alias_called(call, &outcome));
             let arguments = call.and_then(Call::argument_count).and_then(|count| u8::try_from(count).ok());
-            let &Site { kind, line, offset, owner, .. } = site;
-            links.sites.push(Link { kind, line, offset, owner, arguments, answer });
+            for (kind, outcome) in [(site.kind, outcome)].into_iter().chain(alias.map(|alias| (SiteKind::Value, alias)))
+            {
+                let answer = *numbers.entry(outcome).or_insert_with_key(|outcome| {
+                    let Outcome { name, certainty, rule, targets, dispatches, guess } = outcome.clone();
+                    let name = unit.name(name).text.to_owned();
+                    links.answers.push(Answer {
+                        name,
+                        certainty,
+                        rule,
+                        targets: targets.into_vec(),
+                        dispatches,
+                        guess,
+                    });
+                    links.answers.len() as u32 - 1
+                });
+                let &Site { line, offset, owner, .. } = site;
+                links.sites.push(Link { kind, line, offset, owner, arguments, answer });
+            }
         }
         links.types = self.type_records(unit);
         links
@@ -87,13 +98,31 @@ impl<'a> Resolver<'a> {
             1 if !found.outside => (Certainty::Must, meaning.rule),
             _ => (Certainty::May, meaning.rule),
         };
-        // A name in the namespace of fixtures and macros is never a guess at an ordinary definition.
+        // The name of a module or of a fixture is no guess at an ordinary definition.
         let is_module = matches!(unit.facts[site.expr], Expr::Import(_));
         let is_injected = matches!(unit.facts[site.expr], Expr::Name { spaces: Spaces::MACRO, .. });
         let guess = meaning.doubt.filter(|_| !is_module && !is_injected);
         let leads_inside = !found.targets.is_empty() || !dispatches.is_empty() || guess.is_some();
         let is_kept = leads_inside || matches!(site.kind, SiteKind::Call | SiteKind::Import);
         is_kept.then_some(Outcome { name: site.name, certainty, rule, targets: found.targets, dispatches, guess })
+    }
+
+    /// A call of `parse` after `parse = Parser.run` is a call of `run`, and a use of `parse` as well.
+    fn alias_called(&mut self, call: Call<'a>, called: &Outcome) -> Option<Outcome> {
+        let meaning = self.callee(call);
+        let values = meaning.hits.iter().filter(|hit| !hit.is(BindingFlags::RUNS));
+        let holders = values.filter_map(|hit| hit.binding.unit.target(hit.binding.get().def));
+        let mut found = Alternatives::default();
+        holders.filter(|holder| !called.targets.contains(holder)).for_each(|holder| found.add([holder]));
+        let certainty = if found.count == 1 { Certainty::Must } else { Certainty::May };
+        (found.count > 0).then(|| Outcome {
+            name: called.name,
+            certainty,
+            rule: meaning.rule,
+            targets: found.targets,
+            dispatches: Vec::new(),
+            guess: None,
+        })
     }
 
     fn mentioned(&mut self, meaning: Meaning<'a>, kind: SiteKind) -> Alternatives {

@@ -60,23 +60,19 @@ impl<'a> Resolver<'a> {
             Some(file) if spaces.contains(Spaces::TYPE) => self.layout.implicit_import(file, name.text),
             _ => Imported::Missing,
         };
+        // A macro that the project does not define comes from outside; a fixture may come from anywhere.
+        let is_ambient = if spaces == Spaces::MACRO { !self.semantics.dynamic } else { self.semantics.open_globals };
         match package {
             Imported::Missing if unsure.doubt.is_some() => unsure,
-            Imported::Missing
-                if unsure.outside
-                    || (self.semantics.open_globals && spaces != Spaces::MACRO)
-                    || unit.file.is_none() =>
-            {
-                self.foreign("", name.text)
-            }
+            Imported::Missing if unsure.outside || is_ambient || unit.file.is_none() => self.foreign("", name.text),
             Imported::Missing => Meaning::doubtful(Rule::Unbound, Guess::Free),
             found => self.imported(found),
         }
     }
 
     pub(crate) fn builtin(&mut self, name: Name<'a>, spaces: Spaces) -> Meaning<'a> {
-        self.prelude("", "")
-            .map_or(Meaning::ABSENT, |prelude| self.exported(prelude.at(ScopeId::FILE), name, spaces, Access::Full))
+        let Some(scope) = self.prelude("", "").map(|prelude| prelude.at(ScopeId::FILE)) else { return Meaning::ABSENT };
+        self.ask(Question::Builtin(name.hash, spaces), |this| this.in_scope(scope, name, spaces, Access::Full))
     }
 
     fn global(&mut self, from: FileId, name: Name<'a>, spaces: Spaces) -> Meaning<'a> {

@@ -128,6 +128,7 @@ impl<'a> At<'a, ScopeId> {
 pub(crate) enum Question<'a> {
     Meaning(At<'a, ExprId>, Spaces),
     Name(At<'a, ScopeId>, u64, Spaces),
+    Builtin(u64, Spaces),
     Exported(At<'a, ScopeId>, u64, Spaces, bool),
 }
 

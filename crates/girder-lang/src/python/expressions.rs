@@ -305,6 +305,6 @@ impl Lowering<'_, '_> {
     }
 
     pub(super) fn awaited(&mut self, pending: ExprId) -> ExprId {
-        self.out.projection(pending, "_awaited")
+        self.out.member(pending, "_awaited", ATTRIBUTES)
     }
 }

@@ -1,1 +1,215 @@
+use expect_test::expect;
 
+use crate::fixture::{check, check_outline, check_references};
+
+#[test]
+fn outline_keeps_trait_methods_and_fields_apart() {
+    check_outline(
+        "lib.rs",
+        r#"
+/// A cart.
+#[derive(Clone)]
+pub struct Cart { len: usize }
+impl Cart {
+    fn len(&self) -> usize { self.len }
+}
+impl Debug for Cart { fn fmt(&self) {} }
+impl Display for Cart { fn fmt(&self) {} }
+#[cfg(unix)]
+fn open() {}
+#[cfg(windows)]
+fn open() {}
+#[cfg(test)]
+mod tests {
+    #[tokio::test]
+    async fn adds() {}
+}
+"#,
+        expect![[r#"
+            3 struct Cart [1-3]
+            3 field Cart.len~field [3-3]
+            4 impl impl Cart [4-6]
+            5 method Cart.len [5-5]
+            7 impl impl Debug for Cart [7-7]
+            7 method Cart.Debug.fmt [7-7]
+            8 impl impl Display for Cart [8-8]
+            8 method Cart.Display.fmt [8-8]
+            10 function open~1 [9-10]
+            12 function open~2 [11-12]
+            14 module tests [13-17]
+            16 function tests.adds [15-16] (test)
+        "#]],
+    );
+}
+
+#[test]
+fn paths_cross_modules_and_workspace_crates() {
+    check(
+        r#"
+//- Cargo.toml
+[workspace.dependencies]
+money = { path = "money", package = "shop-money" }
+//- money/Cargo.toml
+[package]
+name = "shop-money"
+edition = "2021"
+//- money/src/lib.rs
+mod rounding;
+pub use rounding::{nearest as round, *};
+fn scale() {}
+//- money/src/rounding.rs
+pub fn nearest() { super::scale(); scale() }
+pub fn scale() {}
+//- app/Cargo.toml
+[package]
+name = "app"
+edition = "2021"
+[dependencies]
+money.workspace = true
+log = "0.4"
+//- app/src/main.rs
+fn main() { money::round(); money::nearest(); log::scale() }
+"#,
+        expect![[r#"
+            app/src/main.rs:1 round -> money/src/rounding.rs nearest
+            app/src/main.rs:1 nearest -> money/src/rounding.rs nearest
+            app/src/main.rs:1 scale external
+            money/src/rounding.rs:1 scale -> money/src/lib.rs scale
+            money/src/rounding.rs:1 scale -> money/src/rounding.rs scale
+        "#]],
+    );
+}
+
+#[test]
+fn types_pass_through_options_locks_iterators_and_futures() {
+    check(
+        r#"
+//- src/lib.rs
+use std::sync::{Arc, Mutex};
+struct Job;
+impl Job { fn run(&self) {} }
+struct Other;
+impl Other { fn run(&self) {} }
+async fn load() -> Result<Option<Job>, ()> { todo!() }
+async fn all(shared: Arc<Mutex<Vec<Job>>>) -> Result<(), ()> {
+    shared.lock().unwrap().iter().for_each(|job| job.run());
+    if let Some(job) = load().await? { job.run() }
+    let mut later = Vec::new();
+    later.push(Job);
+    for job in &later { job.run() }
+}
+"#,
+        expect![[r#"
+            src/lib.rs:6 todo external
+            src/lib.rs:8 lock external
+            src/lib.rs:8 unwrap external
+            src/lib.rs:8 iter external
+            src/lib.rs:8 for_each external
+            src/lib.rs:8 run -> src/lib.rs Job.run
+            src/lib.rs:9 load -> src/lib.rs load
+            src/lib.rs:9 run -> src/lib.rs Job.run
+            src/lib.rs:10 new external
+            src/lib.rs:11 push external
+            src/lib.rs:12 run -> src/lib.rs Job.run
+        "#]],
+    );
+}
+
+#[test]
+fn traits_dispatch_only_where_the_type_is_open() {
+    check(
+        r#"
+//- src/lib.rs
+trait Signal { fn fire(&self); fn twice(&self) {} }
+trait Loud { fn shout(&self) {} }
+impl<S: Signal> Loud for S {}
+struct Bell;
+impl Signal for Bell { fn fire(&self) {} }
+struct Kiln;
+impl Kiln { fn fire(&self) {} }
+fn run<S>(open: S, bell: Bell) where S: Signal {
+    open.fire();
+    bell.fire();
+    bell.twice();
+    bell.shout();
+    Signal::fire(&bell);
+}
+"#,
+        expect![[r#"
+            src/lib.rs:9 fire ~> src/lib.rs Signal.fire | src/lib.rs Bell.fire
+            src/lib.rs:10 fire -> src/lib.rs Bell.fire
+            src/lib.rs:11 twice -> src/lib.rs Signal.twice
+            src/lib.rs:12 shout -> src/lib.rs Loud.shout
+            src/lib.rs:13 fire -> src/lib.rs Bell.fire
+        "#]],
+    );
+}
+
+#[test]
+fn arguments_and_context_choose_among_implementations() {
+    check(
+        r#"
+//- src/lib.rs
+struct Id;
+struct Name;
+struct Key;
+impl From<Id> for Key { fn from(_: Id) -> Key { Key } }
+impl From<Name> for Key { fn from(_: Name) -> Key { Key } }
+impl Default for Key { fn default() -> Key { Key::from(Name) } }
+impl Default for Id { fn default() -> Id { Id } }
+fn make() -> Key { Default::default() }
+"#,
+        expect![[r#"
+            src/lib.rs:6 from -> src/lib.rs Key.From.from~2
+            src/lib.rs:8 default -> src/lib.rs Key.default
+        "#]],
+    );
+}
+
+#[test]
+fn macros_are_read_as_code() {
+    check(
+        r#"
+//- src/lib.rs
+macro_rules! attempt {
+    ($e:expr) => { match $e { Ok(value) => value, Err(_) => return $crate::fail() } };
+}
+fn fail() {}
+struct Job;
+cfg_jobs! {
+    impl Job { fn run(&self) -> bool { true } }
+}
+fn main(job: Result<Job, ()>, other: Job) {
+    assert!(attempt!(job).run());
+    json!({ "done": other.run() });
+}
+"#,
+        expect![[r#"
+            src/lib.rs:2 fail -> src/lib.rs fail
+            src/lib.rs:6 cfg_jobs external
+            src/lib.rs:10 assert external
+            src/lib.rs:10 attempt -> src/lib.rs attempt
+            src/lib.rs:10 run ?> (receiver has no type)
+            src/lib.rs:11 json external
+            src/lib.rs:11 run -> src/lib.rs Job.run
+        "#]],
+    );
+}
+
+#[test]
+fn fields_and_constants_are_references() {
+    check_references(
+        r#"
+//- src/lib.rs
+const LIMIT: u8 = 3;
+struct Cart { size: u8 }
+fn fill(size: u8) -> u8 { Cart { size: LIMIT }.size + size }
+"#,
+        expect![[r#"
+            src/lib.rs:3 Cart -> src/lib.rs Cart
+            src/lib.rs:3 size -> src/lib.rs Cart.size
+            src/lib.rs:3 LIMIT -> src/lib.rs LIMIT
+            src/lib.rs:3 size -> src/lib.rs Cart.size
+        "#]],
+    );
+}

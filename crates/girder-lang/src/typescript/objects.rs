@@ -99,7 +99,7 @@ impl Lowering<'_, '_> {
         if object.is(Kind::This) && !self.is_typed {
             match self.frame.class.filter(|_| def.is_some()) {
                 Some(class) => {
-                    drop(self.out.declare(self.out.facts[class].members, name.text(), Spaces::VALUE, lowered, def))
+                    _ = self.out.declare(self.out.facts[class].members, name.text(), Spaces::VALUE, lowered, def)
                 }
                 None => self.field_from_code(node, name, lowered, BindingFlags::empty()),
             }
