@@ -24,6 +24,7 @@ macro_rules! terms {
     ($name:ident: $($variant:ident)*) => {
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::EnumString)]
         #[strum(serialize_all = "snake_case")]
+        #[allow(clippy::enum_variant_names, reason = "the grammar chooses the names")]
         pub(super) enum $name {
             #[default]
             Other,

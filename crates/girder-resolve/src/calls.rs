@@ -121,7 +121,7 @@ impl<'a> Resolver<'a> {
                 value_in(&inference.found, this)?
             }
             _ => {
-                let first = (!call.arguments.is_empty()).then(|| self.eval(call.argument(0))).unwrap_or(Ty::Unknown);
+                let first = if call.arguments.is_empty() { Ty::Unknown } else { self.eval(call.argument(0)) };
                 let is_method = !self.search(first, Query { spaces: Spaces::METHOD, ..query }).hits.is_empty();
                 if is_method { first } else { self.eval(call.hint?) }
             }

@@ -32,9 +32,9 @@ impl<'a> Resolver<'a> {
         match unit.facts[expr.id] {
             Expr::Name { scope, name, spaces } => self.name(unit.at(scope), unit.name(name), narrowed(spaces)),
             Expr::Builtin(name) => match self.builtin(unit.name(name), Spaces::TYPE) {
- no_type if no_type.is_absent() => self.builtin(unit.name(name), Spaces::VALUE),
- ty => ty,
-},
+                no_type if no_type.is_absent() => self.builtin(unit.name(name), Spaces::VALUE),
+                ty => ty,
+            },
             Expr::Import(path) => self.import(unit, path),
             Expr::Local { bindings, spaces } => self.ask(Question::Meaning(expr, narrowed(spaces)), |this| {
                 let bindings = unit.facts.binding_lists[bindings.range()].iter().map(|&id| unit.at(id));

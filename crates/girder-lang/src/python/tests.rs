@@ -123,7 +123,7 @@ async def run(all: t.Dict[str, t.Optional[A]], one: A | B):
             a.py:8 items external
             a.py:9 go -> a.py A.go
             a.py:10 fetch -> a.py fetch
-            a.py:10 go ?> (receiver has no type)
+            a.py:10 go -> a.py A.go
             a.py:11 go ~> a.py A.go | a.py B.go
             a.py:12 isinstance external
             a.py:14 go -> a.py B.go

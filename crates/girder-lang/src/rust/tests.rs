@@ -189,7 +189,7 @@ fn main(job: Result<Job, ()>, other: Job) {
             src/lib.rs:6 cfg_jobs external
             src/lib.rs:10 assert external
             src/lib.rs:10 attempt -> src/lib.rs attempt
-            src/lib.rs:10 run ?> (receiver has no type)
+            src/lib.rs:10 run -> src/lib.rs Job.run
             src/lib.rs:11 json external
             src/lib.rs:11 run -> src/lib.rs Job.run
         "#]],
