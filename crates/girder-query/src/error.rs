@@ -14,6 +14,8 @@ pub enum Error {
     Ambiguous { name: String, candidates: Vec<NodeId> },
     #[error("`{0}` is not an indexed source file")]
     NotIndexed(String),
+    #[error("`{path}` is a folder")]
+    Folder { path: String, files: Vec<NodeId> },
     #[error("no indexed file matches `{0}`")]
     NoFiles(String),
     #[error("`{path}` has lines 1 to {lines}")]

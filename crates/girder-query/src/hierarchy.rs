@@ -25,7 +25,7 @@ impl Graph {
 
     /// A type's subtypes and implementers, or the methods that override or implement a method.
     pub fn implementations(&self, id: NodeId) -> Result<Relatives> {
-        let found = match self.method_record(id)? {
+        let mut found = match self.method_record(id)? {
             Some(record) => {
                 let below = record.subject.as_ref().map(|subject| self.implementers(subject)).transpose()?;
                 let methods = below.iter().flatten().flat_map(|(_, record)| &record.methods);
@@ -36,7 +36,8 @@ impl Graph {
                 records.into_iter().map(|record| self.subject(record)).collect::<Result<_>>()?
             }
         };
-        Ok(Relatives { items: certain(sorted(found), id), outside: Vec::new() })
+        found.sort_by_cached_key(|&found| (self.node(found).is_test_code(), found));
+        Ok(Relatives { items: certain(found, id), outside: Vec::new() })
     }
 
     /// A type's bases and interfaces, nearest first, or the methods that a method overrides or implements.

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use girder_index::Control;
 use girder_model::{DefFlags, DefKind};
+use rustc_hash::FxHashSet;
 
 use crate::paths::{folder_of, stem_of};
 use crate::sites::without_twin_number;
@@ -20,21 +21,57 @@ enum Fit {
     Qualified,
     /// They end its folders, file and qualified name.
     Module,
-    /// They occur among those in order, as in a path through a re-export.
+    /// Some of its folders lead to its whole qualified name, as in a path through a re-export.
+    Reexported,
+    /// They occur among its folders, file and qualified name, in order.
     Scattered,
 }
 
 impl Graph {
     /// The one node that `written` names.
     pub fn find(&self, written: &str, control: &Control) -> Result<NodeId> {
+        Ok(self.choose(written, control)?.0)
+    }
+
+    /// As [`Graph::find`], with the local definitions and test titles that the name also fits.
+    pub fn choose(&self, written: &str, control: &Control) -> Result<(NodeId, Vec<NodeId>)> {
         let candidates = self.find_all(written, control)?;
-        let bodies: Vec<NodeId> =
-            candidates.iter().copied().filter(|&id| !self.node(id).has(DefFlags::OVERLOAD)).collect();
-        match (&candidates[..], &bodies[..]) {
-            ([only], _) => Ok(*only),
-            (_, [body]) if candidates.iter().all(|candidate| candidate.file() == body.file()) => Ok(*body),
-            _ => Err(Error::Ambiguous { name: written.to_owned(), candidates }),
+        if let [only] = candidates[..] {
+            return Ok((only, Vec::new()));
         }
+        // What lies on the same line of several files has no name in common to choose by.
+        if location(written.trim()).is_none() {
+            let (lesser, main): (Vec<_>, Vec<_>) = candidates.iter().partition(|&&id| self.is_lesser(id));
+            let (rivals, passed) = if main.is_empty() { (lesser, main) } else { (main, lesser) };
+            if let [only] = self.without_shadows(&rivals)?[..] {
+                return Ok((only, passed));
+            }
+        }
+        Err(Error::Ambiguous { name: written.to_owned(), candidates })
+    }
+
+    /// Leaves out the overload signatures of a body, and the fields that share a name with a method of their type.
+    fn without_shadows(&self, nodes: &[NodeId]) -> Result<Vec<NodeId>> {
+        let is = |id, kind| self.node(id).definition.is_some_and(|definition| definition.kind == kind);
+        let is_signature = |id| self.node(id).has(DefFlags::OVERLOAD);
+        let with_body: FxHashSet<_> = nodes.iter().filter(|&&id| !is_signature(id)).map(|id| id.file()).collect();
+        let methods = nodes.iter().filter(|&&id| is(id, DefKind::Method));
+        let with_method: FxHashSet<_> = methods.map(|&id| self.holder(id)).collect::<Result<_>>()?;
+        let mut kept = Vec::new();
+        for &id in nodes {
+            let is_shadow = is_signature(id) && with_body.contains(&id.file())
+                || is(id, DefKind::Field) && with_method.contains(&self.holder(id)?);
+            kept.extend((!is_shadow).then_some(id));
+        }
+        Ok(kept)
+    }
+
+    /// Whether it is a test's title or lies inside a function, so that no other code can name it.
+    fn is_lesser(&self, id: NodeId) -> bool {
+        std::iter::successors(Some(id), |&id| self.node(id).parent()).map(|id| self.node(id)).any(|node| {
+            node.has(DefFlags::LOCAL)
+                || node.definition.is_some_and(|definition| matches!(definition.kind, DefKind::Test | DefKind::Suite))
+        })
     }
 
     /// Every node that `written` names, the project's own source first. Never empty.
@@ -44,7 +81,7 @@ impl Graph {
         if found.is_empty() {
             return Err(self.not_found(written, written, None, control)?);
         }
-        found.sort_by_key(|&id| (self.obscurity(id), id));
+        found.sort_by_cached_key(|&id| (self.obscurity(id), id));
         Ok(found)
     }
 
@@ -61,11 +98,11 @@ impl Graph {
         Ok(nodes)
     }
 
-    /// Orders what a caller probably means before test code, locals and fields.
+    /// Orders what a caller probably means before test code, locals, fields, members and private names.
     pub(crate) fn obscurity(&self, id: NodeId) -> impl Ord + use<> {
         let node = self.node(id);
         let minor = node.definition.is_some_and(|def| !def.kind.is_function() && !def.kind.is_type());
-        (node.is_test_code(), node.has(DefFlags::LOCAL), minor)
+        (node.is_test_code(), self.is_lesser(id), minor, node.has(DefFlags::MEMBER), !node.has(DefFlags::EXPORTED))
     }
 
     fn candidates(&self, written: &str, control: &Control) -> Result<Vec<NodeId>> {
@@ -91,9 +128,7 @@ impl Graph {
         if !named.is_empty() {
             return Ok(named);
         }
-        if let Some((path, line)) = written.rsplit_once(':')
-            && let Ok(line) = line.parse()
-        {
+        if let Some((path, line)) = location(written) {
             return match self.files_named(path, control)?[..] {
                 [file] => Ok(vec![self.at_line(file, line)?]),
                 ref files => Ok(files.iter().map(|&file| self.at_line(file, line).unwrap_or(file)).collect()),
@@ -108,7 +143,15 @@ impl Graph {
         if self.file_at(&path).is_none() && on_disk.is_file() {
             return Err(Error::NotIndexed(path));
         }
-        Ok(self.files_ending(&path))
+        let files = self.files_ending(&path);
+        if files.is_empty() && written.contains('/') && on_disk.is_dir() {
+            let mut files = self.files_under(&path);
+            files.sort_by_cached_key(|&file| (self.node(file).is_test_code(), file));
+            if !files.is_empty() {
+                return Err(Error::Folder { path: written.to_owned(), files });
+            }
+        }
+        Ok(files)
     }
 
     /// Never empty.
@@ -151,7 +194,8 @@ impl Graph {
     }
 
     fn best_fits<'g>(&self, written: &[&str], nodes: impl Iterator<Item = Node<'g>>) -> Vec<NodeId> {
-        let fits: Vec<(Fit, NodeId)> = nodes.filter_map(|node| Some((fit(written, node)?, node.id))).collect();
+        let root = self.snapshot().root().file_name().unwrap_or_default().to_string_lossy();
+        let fits: Vec<(Fit, NodeId)> = nodes.filter_map(|node| Some((fit(written, &root, node)?, node.id))).collect();
         let best = fits.iter().map(|&(fit, _)| fit).min();
         fits.into_iter().filter(|&(fit, _)| Some(fit) == best).map(|(_, id)| id).collect()
     }
@@ -189,7 +233,8 @@ fn similarity(wanted: &str, name: &str) -> Option<f64> {
     (similarity >= NEAR).then_some(similarity)
 }
 
-fn fit(written: &[&str], node: Node) -> Option<Fit> {
+/// `root` is the name of the root folder, which is as a rule that of the package in it.
+fn fit(written: &[&str], root: &str, node: Node) -> Option<Fit> {
     let definition = node.definition.filter(|definition| definition.kind != DefKind::Impl)?;
     let same = |written: &str, part: &str| {
         written == part
@@ -208,24 +253,38 @@ fn fit(written: &[&str], node: Node) -> Option<Fit> {
         return Some(Fit::Qualified);
     }
     let path = &node.file.path;
-    let full: Vec<&str> = folder_of(path).split('/').chain([stem_of(path)]).chain(qualified).collect();
+    let is_whole = written.iter().rev().zip(qualified.iter().rev()).all(|(a, b)| same(a, b));
+    let folders = folder_of(path).split('/').filter(|folder| !folder.is_empty());
+    let full: Vec<&str> = [root].into_iter().chain(folders).chain([stem_of(path)]).chain(qualified).collect();
     if ends(&full) {
         return Some(Fit::Module);
     }
     let mut rest = full.iter();
-    written.iter().all(|written| rest.any(|part| same(written, part))).then_some(Fit::Scattered)
+    written.iter().all(|written| rest.any(|part| same(written, part))).then_some(if is_whole {
+        Fit::Reexported
+    } else {
+        Fit::Scattered
+    })
 }
 
-/// Splits at `.` and `::`, except inside a quoted title.
+/// The file and first line of `FILE:LINE`, `FILE:LINE:COLUMN` or `FILE:LINE-LINE`.
+fn location(written: &str) -> Option<(&str, u32)> {
+    let path = written.trim_end_matches(|character: char| character.is_ascii_digit() || matches!(character, ':' | '-'));
+    let line = written[path.len()..].strip_prefix(':')?.split([':', '-']).next()?;
+    Some((path, line.parse().ok()?))
+}
+
+/// Splits at `.` and `::`, except inside a quoted title. Takes `run()`, `select!` and `(*Cart).Total` for names.
 fn parts(name: &str) -> Vec<&str> {
-    let name = name.strip_suffix("()").unwrap_or(name);
+    let name = name.strip_suffix("()").unwrap_or(name).trim_end_matches('!');
     let (mut quoted, mut escaped) = (false, false);
     let separates = |character: char| {
         quoted ^= character == '"' && !escaped;
         escaped = character == '\\' && !escaped;
         !quoted && matches!(character, '.' | ':')
     };
-    name.split(separates).filter(|part| !part.is_empty()).skip_while(|&part| part == "crate").collect()
+    let parts = name.split(separates).filter(|part| !part.is_empty()).skip_while(|&part| part == "crate");
+    parts.map(|part| part.strip_prefix("(*").and_then(|receiver| receiver.strip_suffix(')')).unwrap_or(part)).collect()
 }
 
 /// A part as [`Definition::name`](girder_model::Definition::name) has it.

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use crate::impact::{Reach, Tie};
 use crate::paths::{folder_of, stem_of};
-use crate::{ChangeKind, Error, Graph, NodeId, Reached, Result};
+use crate::{ChangeKind, Graph, NodeId, Reached, Result};
 
 /// Puts the tests that only a widening selects after those that the graph leads to.
 const WIDENED_COST: u32 = 10_000;
@@ -61,15 +61,8 @@ impl Graph {
         self.select(self.origins(nodes.to_vec())?, control)
     }
 
-    /// As [`Graph::tests_of`], for names. A file that is not source widens the selection.
-    pub fn tests_of_written(&self, written: &[String], control: &Control) -> Result<Selection> {
-        let (mut nodes, mut opaque) = (Vec::new(), Vec::new());
-        for name in written {
-            match self.find(name, control) {
-                Err(Error::NotIndexed(path)) => opaque.push(path),
-                found => nodes.push(found?),
-            }
-        }
+    /// As [`Graph::tests_of`], widened by the `opaque` files, which are not indexed source.
+    pub fn tests_with_files(&self, nodes: Vec<NodeId>, opaque: Vec<String>, control: &Control) -> Result<Selection> {
         self.select(Origins { opaque, ..self.origins(nodes)? }, control)
     }
 

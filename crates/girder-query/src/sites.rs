@@ -234,6 +234,10 @@ impl Graph {
         };
         let usable = match (site.link.kind, definition.kind) {
             (_, DefKind::Impl | DefKind::Test | DefKind::Suite) | (SiteKind::Call, DefKind::Module) => false,
+            // Where lookups go through `Deref`, fields and methods are apart, and `x.name()` can only be a method.
+            (SiteKind::Call, DefKind::Field | DefKind::Variable | DefKind::Constant) if guess == Guess::Members => {
+                candidate.file.language.rules.semantics().deref_target.is_none()
+            }
             (SiteKind::Type, kind) => !kind.is_function(),
             _ => true,
         };

@@ -57,6 +57,7 @@ impl ArgumentKind {
 }
 
 /// A call's arguments, each known to be of its kind.
+#[derive(Default)]
 pub(crate) struct Arguments(Map<String, Value>);
 
 impl Arguments {

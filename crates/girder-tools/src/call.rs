@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use girder_index::Control;
+use girder_model::DefKind;
 use girder_query::{Graph, NodeId};
 
 use crate::arguments::Arguments;
@@ -17,19 +18,42 @@ pub(crate) struct Call<'a> {
     pub arguments: &'a Arguments,
     pub control: &'a Control,
     texts: RefCell<HashMap<NodeId, Arc<str>>>,
+    /// The namesakes that lookups passed over.
+    passed: RefCell<Vec<NodeId>>,
 }
 
 impl<'a> Call<'a> {
     pub(crate) fn new(graph: &'a Graph, arguments: &'a Arguments, control: &'a Control) -> Self {
-        Self { graph, arguments, control, texts: RefCell::default() }
+        Self { graph, arguments, control, texts: RefCell::default(), passed: RefCell::default() }
     }
 
     pub(crate) fn find(&self, written: &str) -> Outcome<NodeId> {
-        Ok(self.graph.find(written, self.control)?)
+        let (found, passed) = self.graph.choose(written, self.control)?;
+        self.passed.borrow_mut().extend(passed);
+        Ok(found)
+    }
+
+    /// Says that a name had other meanings, if one did.
+    pub(crate) fn namesakes_note(&self) -> Option<String> {
+        let passed = self.passed.borrow();
+        let first = self.graph.node(*passed.first()?);
+        let more = if passed.len() > 1 { format!(" and {} more", passed.len() - 1) } else { String::new() };
+        Some(format!("local namesakes, not meant here: {}:{}{more}", first.file.path, first.line()))
     }
 
     pub(crate) fn place(&self, id: NodeId) -> Place {
-        Place::of(self.graph.node(id))
+        Place { block: self.block(id), ..Place::of(self.graph.node(id)) }
+    }
+
+    /// The header of an `impl` block, and of a member's block if its type's name would mislead: one that the header
+    /// has twice is a type parameter, or the trait's name too.
+    fn block(&self, id: NodeId) -> Option<String> {
+        let is_block = |&id: &NodeId| self.graph.node(id).definition.is_some_and(|it| it.kind == DefKind::Impl);
+        let block = [Some(id), self.graph.node(id).parent()].into_iter().flatten().find(is_block)?;
+        let header = self.signature(block).ok()?;
+        let subject = self.graph.node(block).name().rsplit(' ').next()?;
+        let words = header.split(|character: char| !views::is_in_name(character));
+        (block == id || words.filter(|&word| word == subject).count() > 1).then_some(header)
     }
 
     /// The text of a node's file.

@@ -2,10 +2,15 @@
 
 use girder_query::{Error as QueryError, Graph, NodeId};
 
-use crate::views::Place;
+use crate::call::Call;
+use crate::reply::TEXT_LIMIT;
+use crate::views::{Place, clipped, count};
 
 /// How many candidates an ambiguous name lists.
 const CANDIDATES: usize = 20;
+/// How much of a candidate's header is shown, and of a message that repeats an argument, in bytes.
+const HEADER_WIDTH: usize = 64;
+const ECHO_WIDTH: usize = 500;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
@@ -30,7 +35,7 @@ pub enum ErrorCode {
 
 impl ToolError {
     pub fn new(code: ErrorCode, message: impl Into<String>) -> Self {
-        Self { code, message: message.into() }
+        Self { code, message: clipped(&message.into(), TEXT_LIMIT) }
     }
 
     pub(crate) fn invalid(message: impl Into<String>) -> Self {
@@ -68,8 +73,8 @@ impl Failure {
         matches!(self, Self::Query(QueryError::Index(girder_index::Error::Stale)))
     }
 
-    /// `gaps` says what the index lacks, for a name that was not found.
-    pub(crate) fn explain(self, graph: &Graph, gaps: impl FnOnce(&str) -> Vec<String>) -> ToolError {
+    pub(crate) fn explain(self, call: &Call) -> ToolError {
+        let graph = call.graph;
         let error = match self {
             Self::Tool(error) => return error,
             Self::Query(QueryError::Index(error)) => return error.into(),
@@ -80,13 +85,16 @@ impl Failure {
                 let near = if near.is_empty() {
                     "; try search_code".to_owned()
                 } else {
-                    format!("; the nearest names are{}", listing(graph, near))
+                    format!("; the nearest names are{}", listing(near, |id| entry(graph, id)))
                 };
-                (ErrorCode::NotFound, [vec![near], gaps(name)].concat().join("\n"))
+                (ErrorCode::NotFound, [vec![near], call.gaps(Some(name))].concat().join("\n"))
             }
             QueryError::Ambiguous { candidates, .. } => {
-                let mut advice =
-                    format!("; pass one of these {} instead{}", candidates.len(), listing(graph, candidates));
+                let mut advice = format!(
+                    "; pass one of these {} instead{}",
+                    candidates.len(),
+                    listing(candidates, |id| candidate(call, id))
+                );
                 if candidates.len() > CANDIDATES {
                     advice += &format!("\n{} more: find_definition lists them all", candidates.len() - CANDIDATES);
                 }
@@ -100,6 +108,14 @@ impl Failure {
                 };
                 (ErrorCode::NotFound, format!(" ({reason}); read it directly"))
             }
+            QueryError::Folder { files, .. } => {
+                let listed = listing(files, |id| entry(graph, id));
+                let more = if files.len() > CANDIDATES { "\nsearch_code with `path` searches all of them" } else { "" };
+                (
+                    ErrorCode::InvalidArgument,
+                    format!(" of {}; pass one instead{listed}{more}", count(files.len(), "file")),
+                )
+            }
             QueryError::NoFiles(_) => (ErrorCode::NotFound, "; pass a folder, a file or a glob under the root".into()),
             QueryError::NoSuchLine { .. } => (ErrorCode::NotFound, String::new()),
             QueryError::OutsideRoot(_) => {
@@ -107,14 +123,28 @@ impl Failure {
             }
             QueryError::Glob(_) | QueryError::Index(_) => (ErrorCode::InvalidArgument, String::new()),
         };
-        ToolError::new(code, format!("{error}{advice}"))
+        ToolError::new(code, clipped(&error.to_string(), ECHO_WIDTH) + &advice)
     }
 }
 
-fn listing(graph: &Graph, nodes: &[NodeId]) -> String {
-    let line = |place: Place| match place.qualified {
-        Some(_) => format!("\n  {}  {}, line {}", place.node, place.kind, place.line),
-        None => format!("\n  {}", place.node),
-    };
-    nodes.iter().take(CANDIDATES).map(|&id| line(Place::of(graph.node(id)))).collect()
+fn listing(nodes: &[NodeId], line: impl Fn(NodeId) -> String) -> String {
+    nodes.iter().take(CANDIDATES).map(|&id| format!("\n  {}", line(id))).collect()
+}
+
+fn entry(graph: &Graph, id: NodeId) -> String {
+    match Place::of(graph.node(id)) {
+        Place { node, qualified: None, .. } => node,
+        Place { node, kind, line, .. } => format!("{node}  {kind}, line {line}"),
+    }
+}
+
+/// An entry with enough of its header to choose it by.
+fn candidate(call: &Call, id: NodeId) -> String {
+    let (entry, place) = (entry(call.graph, id), call.place(id));
+    match call.signature(id) {
+        Ok(header) if !matches!(place.kind.as_str(), "file" | "test" | "suite") => {
+            format!("{entry}: {}{}", clipped(&header, HEADER_WIDTH), place.gloss())
+        }
+        _ => entry,
+    }
 }

@@ -4,6 +4,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::ToolError;
+use crate::views::clipped;
 
 /// Clients cut or refuse a longer text. Counted in bytes, which are never fewer than characters.
 pub(crate) const TEXT_LIMIT: usize = 29_500;
@@ -43,21 +44,38 @@ impl<R: Report> Rendered for R {
     }
 }
 
-pub struct Reply(Box<dyn Rendered>);
+pub struct Reply {
+    report: Box<dyn Rendered>,
+    /// About the call, whatever its tool. Short enough for the room that [`TEXT_LIMIT`] leaves.
+    note: Option<String>,
+}
 
 impl Reply {
     pub(crate) fn new(report: impl Report) -> Self {
-        Self(Box::new(report))
+        Self { report: Box::new(report), note: None }
+    }
+
+    pub(crate) fn with_note(self, note: Option<String>) -> Self {
+        Self { note: note.map(|note| clipped(&note, 300)), ..self }
     }
 
     /// Compact, under 30,000 characters, with no final newline.
     pub fn text(&self) -> String {
-        self.0.fitted_text()
+        let text = self.report.fitted_text();
+        match &self.note {
+            Some(note) => format!("{text}\n{note}"),
+            None => text,
+        }
     }
 
     /// The `result` of an [`envelope`].
     pub fn json(&self) -> Value {
-        self.0.json()
+        let mut json = self.report.json();
+        if let Some(note) = &self.note {
+            let earlier = json["notes"].as_array().into_iter().flatten().cloned();
+            json["notes"] = earlier.chain([json!(note)]).collect();
+        }
+        json
     }
 }
 

@@ -12,7 +12,7 @@ use serde_json::Value;
 use crate::arguments::Arguments;
 use crate::call::Call;
 use crate::error::Outcome;
-use crate::{ErrorCode, Reply, ToolError, catalog, export, status, views};
+use crate::{ErrorCode, Reply, ToolError, catalog, export, status};
 
 /// How often a call starts again because a file changed under it.
 const RETRIES: usize = 3;
@@ -50,7 +50,10 @@ impl Session {
             return Err(ToolError::invalid(format!("there is no tool `{tool}`; the tools are: {}", names.join(", "))));
         };
         let arguments = Arguments::check(tool, params)?;
-        self.answer(control, |graph| (tool.run)(&Call::new(graph, &arguments, control)))
+        self.answer(control, |graph| {
+            let call = Call::new(graph, &arguments, control);
+            Ok((tool.run)(&call)?.with_note(call.namesakes_note()))
+        })
     }
 
     /// Refreshes the index, or with `force` builds it anew, and says what that took.
@@ -81,7 +84,7 @@ impl Session {
                 match ask(&graph) {
                     Err(failure) if failure.is_stale() && retries < RETRIES => retries += 1,
                     Err(failure) => {
-                        return Err(failure.explain(&graph, |name| views::gaps(&graph, Some(name), control)));
+                        return Err(failure.explain(&Call::new(&graph, &Arguments::default(), control)));
                     }
                     Ok(answer) => return Ok(answer),
                 }

@@ -168,7 +168,10 @@ impl Report for Answer {
     }
 
     fn text(&self, rows: usize) -> String {
-        let mut text = self.subject.as_ref().map_or_else(String::new, |subject| subject.heading() + "\n");
+        let mut text = self
+            .subject
+            .as_ref()
+            .map_or_else(String::new, |subject| format!("{}{}\n", subject.heading(), subject.gloss()));
         put!(text, "{}", self.summary);
         text += &self.items.text(rows);
         text += &self.page.footer(rows);

@@ -2,13 +2,13 @@
 
 use girder_lang::{SelectedTest, TestCommand, test_commands};
 use girder_model::Certainty;
-use girder_query::{Reached, Selection, Widening, WideningCause};
+use girder_query::{Error as QueryError, Reached, Selection, Widening, WideningCause};
 use serde::Serialize;
 
 use crate::call::Call;
-use crate::error::Outcome;
+use crate::error::{Failure, Outcome};
 use crate::reply::{Page, Report};
-use crate::views::{Place, by_file, count, lines, put, some, tally};
+use crate::views::{Place, by_file, count, lines, put, some, test_tally};
 use crate::{Reply, ToolError};
 
 /// Longer commands than this, in bytes, cost more than they are worth in a text answer.
@@ -45,7 +45,7 @@ pub(crate) fn run(call: &Call) -> Outcome<Reply> {
     let (nodes, since) = (call.arguments.texts("nodes"), call.arguments.text("since"));
     let selection = match (nodes.is_empty(), since) {
         (true, _) => call.graph.tests_of_diff(since, call.control)?,
-        (false, None) => call.graph.tests_of_written(&nodes, call.control)?,
+        (false, None) => tests_of_written(call, &nodes)?,
         (false, Some(_)) => return Err(ToolError::invalid("pass either `nodes` or `since`, not both").into()),
     };
     let all = &selection.tests;
@@ -63,7 +63,7 @@ pub(crate) fn run(call: &Call) -> Outcome<Reply> {
         "tests: none is known to reach this; tests that use strings, reflection or a subprocess would not be seen"
             .into()
     } else {
-        let tally = tally(all.iter().map(|test| test.certainty));
+        let tally = test_tally(all.iter().map(|test| test.certainty));
         format!("tests: {tally}; likeliest first, and a full run is the authority")
     };
     let (shown, page) = call.page(all, 15);
@@ -76,6 +76,19 @@ pub(crate) fn run(call: &Call) -> Outcome<Reply> {
         rows /= 2;
     }
     Ok(Reply::new(Tests { tests, page, commands, notes, summary, short_commands }))
+}
+
+/// A folder stands for its source files, and a file that is not source widens the selection.
+fn tests_of_written(call: &Call, written: &[String]) -> Outcome<Selection> {
+    let (mut nodes, mut opaque) = (Vec::new(), Vec::new());
+    for name in written {
+        match call.find(name) {
+            Err(Failure::Query(QueryError::NotIndexed(path))) => opaque.push(path),
+            Err(Failure::Query(QueryError::Folder { files, .. })) => nodes.extend(files),
+            found => nodes.push(found?),
+        }
+    }
+    Ok(call.graph.tests_with_files(nodes, opaque, call.control)?)
 }
 
 fn reason(widening: &Widening) -> String {

@@ -10,7 +10,7 @@ use crate::Reply;
 use crate::call::Call;
 use crate::error::Outcome;
 use crate::reply::{Report, TEXT_LIMIT};
-use crate::views::{Excerpt, Layout, Listing, Source, count, lines, put, some, tally};
+use crate::views::{Excerpt, Layout, Listing, Source, count, lines, put, some, test_tally};
 
 /// Code and paths come to about this many bytes a token.
 const BYTES_PER_TOKEN: usize = 4;
@@ -125,7 +125,7 @@ impl Surroundings {
             },
             notes,
             is_function,
-            tests_tally: tally(selection.tests.iter().map(|test| test.certainty)),
+            tests_tally: test_tally(selection.tests.iter().map(|test| test.certainty)),
             impact_summary: impact_summary(call, &impact),
         })
     }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use girder_model::Certainty;
+use girder_model::{Certainty, DefFlags};
 use girder_query::{ChangeKind, NodeId, Related};
 use serde::Serialize;
 
@@ -13,7 +13,7 @@ use crate::reply::{Page, Report};
 use crate::views::{Place, by_file, lines, put, signature, some};
 
 /// How many users of one change the text names.
-const NAMED_USERS: usize = 5;
+const NAMED_USERS: usize = 12;
 
 #[derive(Serialize)]
 struct Review {
@@ -62,10 +62,11 @@ struct User {
 
 pub(crate) fn run(call: &Call) -> Outcome<Reply> {
     let since = call.arguments.text("since");
-    let review = call.graph.review(since, call.control)?;
+    let mut review = call.graph.review(since, call.control)?;
+    drop_carried_locals(call, &mut review.changes);
     let (shown, page) = call.page(&review.changes, 100);
     let full = call.arguments.flag("full");
-    let dangling = if full { call.graph.leftovers(shown, call.control)? } else { Vec::new() };
+    let dangling = call.graph.leftovers(shown, call.control)?;
     let mut moved_files = HashSet::new();
     let mut changes = Vec::new();
     for (position, change) in shown.iter().enumerate() {
@@ -110,6 +111,27 @@ pub(crate) fn run(call: &Call) -> Outcome<Reply> {
     }))
 }
 
+/// What is local to a function comes, goes and moves with it, and needs no mention of its own.
+fn drop_carried_locals(call: &Call, changes: &mut Vec<girder_query::Change>) {
+    let identity = |change: &girder_query::Change| {
+        let (path, definition) = match change.node.map(|id| call.graph.node(id)) {
+            Some(node) => (&node.file.path, node.definition?),
+            None => change.former.as_ref().and_then(|former| Some((&former.path, former.definition.as_ref()?)))?,
+        };
+        let is_local = definition.flags.contains(DefFlags::LOCAL) && !definition.flags.contains(DefFlags::TEST);
+        Some((format!("{path}::{}", definition.qualified), is_local))
+    };
+    let relocates = |kind| matches!(kind, ChangeKind::Added | ChangeKind::Removed | ChangeKind::Moved);
+    let carriers = changes.iter().filter(|change| relocates(change.kind) || change.kind == ChangeKind::Renamed);
+    let carriers: HashSet<String> = carriers.filter_map(|change| Some(identity(change)?.0)).collect();
+    changes.retain(|change| match identity(change) {
+        Some((node, true)) if relocates(change.kind) => {
+            !node.rsplit_once('.').is_some_and(|(outer, _)| carriers.contains(outer))
+        }
+        _ => true,
+    });
+}
+
 fn users(call: &Call, related: Vec<Related>) -> Vec<User> {
     let uses = related.iter().flat_map(|user| &user.uses).map(|found| (call.graph.site(found.site), found.certainty));
     uses.map(|(site, certainty)| User::new(call, site.owner(), site.link.line, certainty)).collect()
@@ -139,17 +161,27 @@ impl Change {
             put!(text, "  - {old}\n  + {new}");
         }
         for (title, users) in [("old name still at", &self.dangling), ("used at", &self.users)] {
-            let place = |user: &User| match user.certainty {
-                Certainty::Unknown if title == "used at" => {
-                    format!("{}:{} (unknown)", user.file, user.line)
-                }
-                _ => format!("{}:{}", user.file, user.line),
-            };
             if let Some(users) = users.as_ref().filter(|users| !users.is_empty()) {
-                put!(text, "  {title} {}", some(users.iter().map(place), NAMED_USERS));
+                put!(text, "  {title} {}", places(users, title == "used at"));
             }
         }
         text
+    }
+}
+
+/// `a.py:3,8 b.py:5`, and how to get the rest of a long list.
+fn places(users: &[User], are_references: bool) -> String {
+    let mut files = indexmap::IndexMap::<&str, indexmap::IndexSet<String>>::new();
+    for user in users.iter().take(NAMED_USERS) {
+        let doubt = if are_references && user.certainty == Certainty::Unknown { "(unknown)" } else { "" };
+        files.entry(&user.file).or_default().insert(format!("{}{doubt}", user.line));
+    }
+    let files = files.into_iter().map(|(file, lines)| format!("{file}:{}", Vec::from_iter(lines).join(",")));
+    let shown = Vec::from_iter(files).join(" ");
+    match users.len().saturating_sub(NAMED_USERS) {
+        0 => shown,
+        more if are_references => format!("{shown} and {more} more (ask_codebase references)"),
+        more => format!("{shown} and {more} more (search_code text)"),
     }
 }
 

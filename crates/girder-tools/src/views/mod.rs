@@ -36,7 +36,10 @@ pub(crate) struct Place {
     #[serde(skip)]
     pub qualified: Option<String>,
     #[serde(skip)]
-    lines: (u32, u32),
+    pub lines: (u32, u32),
+    /// The header of the `impl` block that it is, or of the one that explains its name.
+    #[serde(skip)]
+    pub block: Option<String>,
 }
 
 impl Place {
@@ -52,12 +55,27 @@ impl Place {
             kind: definition.map_or_else(|| "file".to_owned(), |definition| definition.kind.to_string()),
             qualified: definition.map(|definition| definition.qualified.clone()),
             lines: definition.map_or((1, 1), |definition| (definition.first_line, definition.end_line)),
+            block: None,
         }
     }
 
     /// Its name under a line that gives its file.
     pub(crate) fn label(&self) -> &str {
         self.qualified.as_deref().unwrap_or("(top level)")
+    }
+
+    /// What follows a member's name to say what its type stands for. Mostly nothing.
+    pub(crate) fn gloss(&self) -> String {
+        let block = self.block.as_ref().filter(|_| self.kind != "impl");
+        block.map_or_else(String::new, |block| format!(" (in {})", clipped(block, LINE_WIDTH)))
+    }
+
+    /// Its label and gloss; for an `impl` block, its header as written.
+    pub(crate) fn title(&self) -> String {
+        match &self.block {
+            Some(header) if self.kind == "impl" => clipped(header, LINE_WIDTH),
+            _ => format!("{}{}", self.label(), self.gloss()),
+        }
     }
 
     /// Its name where the file matters less than the length.
@@ -90,27 +108,35 @@ impl Declared {
     /// Its line under a line that gives its file. The name is said once where the signature has all of it.
     pub(crate) fn row(&self) -> String {
         let (line, label) = (self.place.line, self.place.label());
-        match self.place.kind.as_str() {
-            "test" | "suite" | "file" => format!("{line} {label}"),
-            _ if self.signature.contains(label) => format!("{line} {}", self.signature),
-            _ => format!(
-                "{line} {}",
-                self.qualified_signature().unwrap_or_else(|| format!("{label}: {}", self.signature))
-            ),
-        }
+        let text = match self.place.kind.as_str() {
+            "test" | "suite" | "file" => label.to_owned(),
+            _ if self.place.kind == "impl" || self.signature.contains(label) => self.signature.clone(),
+            _ => self.qualified_signature().unwrap_or_else(|| format!("{label}: {}", self.signature)),
+        };
+        format!("{line} {text}{}", self.place.gloss())
     }
 
     /// `def Cart.total(self)`, or the signature as it is if a receiver in it names the type.
     fn qualified_signature(&self) -> Option<String> {
         let label = self.place.label();
-        let (holder, name) = label.rsplit_once('.')?;
-        let (before, after) = self.signature.split_once(&format!("{name}("))?;
-        if before.contains(holder) {
-            Some(self.signature.clone())
-        } else {
-            (before.is_empty() || before.ends_with(' ')).then(|| format!("{before}{label}({after}"))
-        }
+        let (holder, last) = label.rsplit_once('.').unwrap_or(("", label));
+        let name = last.split('~').next()?;
+        let mut places = self
+            .signature
+            .match_indices(name)
+            .map(|(at, _)| (&self.signature[..at], &self.signature[at + name.len()..]));
+        let (before, after) = places.find(|(before, after)| {
+            (before.is_empty() || before.ends_with(' '))
+                && !before.contains('=')
+                && (after.is_empty() || after.starts_with(['(', '<', '[', ':', '?', ' ']))
+        })?;
+        let has_receiver = before.ends_with(") ") && before.split(|it| !is_in_name(it)).any(|word| word == holder);
+        Some(format!("{before}{}{after}", if has_receiver { last } else { label }))
     }
+}
+
+pub(crate) fn is_in_name(character: char) -> bool {
+    character.is_alphanumeric() || character == '_'
 }
 
 /// Rows indented under their files, in the order in which the files first occur.
@@ -131,6 +157,14 @@ pub(crate) fn tally(certainties: impl IntoIterator<Item = Certainty>) -> String 
         (certain, 0) => format!("{certain} certain"),
         (0, possible) => format!("{possible} possible"),
         (certain, possible) => format!("{certain} certain, {possible} possible"),
+    }
+}
+
+/// As [`tally`], with the `unknown` share, since a list of tests has no heading for it and is mostly cut before it.
+pub(crate) fn test_tally(certainties: impl Iterator<Item = Certainty> + Clone) -> String {
+    match certainties.clone().filter(|&it| it == Certainty::Unknown).count() {
+        0 => tally(certainties),
+        unknown => format!("{} ({unknown} unknown)", tally(certainties)),
     }
 }
 
@@ -160,16 +194,20 @@ pub(crate) fn clipped(text: &str, width: usize) -> String {
 /// A header on one line. A value's is kept shorter, since it holds the value.
 pub(crate) fn signature(header: &str, kind: DefKind) -> String {
     let mut joined = String::new();
-    for line in header.lines().map(str::trim).filter(|line| !line.is_empty()) {
-        if line.starts_with([')', ']']) {
+    for line in header
+        .lines()
+        .map(str::trim)
+        .filter(|line| !line.is_empty() && !line.starts_with("//") && !line.starts_with("# "))
+    {
+        if line.starts_with([')', ']', '>']) {
             joined.truncate(joined.trim_end_matches(',').len());
-        } else if !joined.is_empty() && !joined.ends_with(['(', '[']) {
+        } else if !joined.is_empty() && !joined.ends_with(['(', '[', '<']) {
             joined.push(' ');
         }
         joined += line;
     }
     let width = if kind.is_function() || kind.is_type() { SIGNATURE_WIDTH } else { LINE_WIDTH };
-    clipped(joined.trim_end_matches([':', '{', ' ']), width)
+    clipped(joined.trim_end_matches([':', '{', ' ', ',', ';']), width)
 }
 
 /// The line around an offset, trimmed; of a long line, the part around the offset.
@@ -186,7 +224,9 @@ pub(crate) fn line_at(text: &str, offset: usize) -> String {
 
 /// Notes on the files that were skipped, and on those with syntax errors that have `name` in their text.
 pub(crate) fn gaps(graph: &Graph, name: Option<&str>, control: &Control) -> Vec<String> {
-    let name = name.and_then(|name| name.rsplit(['.', ':']).next());
+    // The last part of a path is its extension, which any file may mention.
+    let is_path = |name: &&str| name.contains('/') && !name.contains("::");
+    let name = name.filter(is_path).or_else(|| name?.rsplit(['.', ':']).next());
     let broken = graph.gather(control, |file| {
         let first = graph.outline(file)?.broken_lines.first();
         let mentions = |name| graph.text(file).is_ok_and(|text| text.contains(name));

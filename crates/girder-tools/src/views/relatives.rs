@@ -134,7 +134,7 @@ impl Listing {
 
 impl Item {
     fn rows(&self, layout: Layout) -> String {
-        let label = self.place.label();
+        let label = self.place.title();
         let via = self.via.as_ref().map_or_else(String::new, |via| format!("  via {}", via.short()));
         let mut sites: Vec<&Site> = self.sites.iter().collect();
         sites.dedup_by_key(|site| site.line);

@@ -63,8 +63,8 @@ fn names_are_never_guessed() {
     let names = ["total", "add_taxes", "shop/pay.py::total", "shop/carts.py", "shop/cart.py:900", "pyproject.toml"];
     expect![[r#"
         ambiguous: `total` is ambiguous; pass one of these 2 instead
-          shop/cart.py::Cart.total  method, line 10
-          shop/cart.py::GiftCart.total  method, line 16
+          shop/cart.py::Cart.total  method, line 10: def total(self, discount)
+          shop/cart.py::GiftCart.total  method, line 16: def total(self, discount)
         not_found: nothing is named `add_taxes`; the nearest names are
           shop/cart.py::add_tax  function, line 20
         not_found: nothing is named `shop/pay.py::total`; the nearest names are

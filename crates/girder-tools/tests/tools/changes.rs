@@ -39,13 +39,13 @@ fn each_kind_of_change_is_told_apart() {
           1 modified TAX
             used at shop/cart.py:21
           20 renamed with_tax, was add_tax
-            old name still at shop/cart.py:12, tests/test_pay.py:1, tests/test_pay.py:10
+            old name still at shop/cart.py:12 tests/test_pay.py:1,10
           24 removed _forgotten
         shop/pay.py
           6 signature charge
             - def charge(cart: Cart)
             + def charge(cart: Cart, card)
-            used at tests/test_pay.py:2, tests/test_pay.py:6
+            used at tests/test_pay.py:2,6
           10 added refund
         shop/report.py
           added file
@@ -62,6 +62,11 @@ fn a_renamed_file_is_one_move_and_its_importers_are_tested() {
         since HEAD: 5 moved
         shop/billing.py
           moved file, was in shop/pay.py
+            old name still at tests/test_pay.py:2
+          6 moved charge, was in shop/pay.py
+            old name still at tests/test_pay.py:2,6
+          18 moved receipts, was in shop/pay.py
+            old name still at tests/test_pay.py:2,14
     "#]]
     .assert_eq(&project.text("review_changes", json!({})));
     assert_eq!(selected(&project).len(), 3);
@@ -122,7 +127,7 @@ fn a_manifest_or_a_data_file_widens_with_the_reason() {
     project.replace("pyproject.toml", "shop", "store");
     project.write("shop/prices.csv", "1\n");
     expect![[r#"
-        tests: 3 possible; likeliest first, and a full run is the authority
+        tests: 3 possible (3 unknown); likeliest first, and a full run is the authority
         widened to the whole project: pyproject.toml is a manifest
         widened to the whole project: shop/prices.csv is not source, and any code may read it
         tests/test_pay.py
