@@ -39,7 +39,7 @@ impl Graph {
         if let [only] = candidates[..] {
             return Ok((only, Vec::new()));
         }
-        // What lies on the same line of several files has no name in common to choose by.
+        // The definitions at a location have no name in common to choose by.
         if location(written.trim()).is_none() {
             let (lesser, main): (Vec<_>, Vec<_>) = candidates.iter().partition(|&&id| self.is_lesser(id));
             let (rivals, passed) = if main.is_empty() { (lesser, main) } else { (main, lesser) };
@@ -128,10 +128,12 @@ impl Graph {
         if !named.is_empty() {
             return Ok(named);
         }
-        if let Some((path, line)) = location(written) {
+        if let Some((path, lines)) = location(written) {
             return match self.files_named(path, control)?[..] {
-                [file] => Ok(vec![self.at_line(file, line)?]),
-                ref files => Ok(files.iter().map(|&file| self.at_line(file, line).unwrap_or(file)).collect()),
+                [file] => self.at_lines(file, lines),
+                ref files => {
+                    Ok(files.iter().flat_map(|&file| self.at_lines(file, lines).unwrap_or(vec![file])).collect())
+                }
             };
         }
         self.files_written(written)
@@ -176,6 +178,14 @@ impl Graph {
         Ok(found)
     }
 
+    /// What is at the first line of a range, and whatever else begins in the range.
+    fn at_lines(&self, file: NodeId, (first, last): (u32, u32)) -> Result<Vec<NodeId>> {
+        let start = self.at_line(file, first)?;
+        let end = self.node(start).definition.map_or(first, |definition| definition.end_line);
+        let begins = |node: &Node| node.definition.is_some_and(|it| end < it.first_line && it.first_line <= last);
+        Ok([start].into_iter().chain(self.definitions(file)?.filter(begins).map(|node| node.id)).collect())
+    }
+
     /// The definition named on a line, or else the innermost one around it, or else the file.
     fn at_line(&self, file: NodeId, line: u32) -> Result<NodeId> {
         let lines = self.outline(file)?.lines;
@@ -205,6 +215,12 @@ impl Graph {
         let parts = parts(name);
         let wanted = if is_path { stem_of(name) } else { parts.last().map_or(name, |last| bare(last)) }.to_lowercase();
         let holder = parts.iter().rev().nth(1).filter(|_| !is_path);
+        if let (Some(holder), Some(member)) = (holder, parts.last()) {
+            let near = self.inherited(bare(holder), bare(member))?;
+            if !near.is_empty() {
+                return Ok(Error::NotFound { name: written.to_owned(), near });
+            }
+        }
         let mut near = self.gather(control, |file| {
             let nodes: Vec<Node> = if is_path { vec![self.node(file)] } else { self.definitions(file)?.collect() };
             let rate = |node: Node| {
@@ -220,6 +236,21 @@ impl Graph {
         near.sort_by_cached_key(|&(similarity, id)| (similarity, self.obscurity(id), id));
         let near = near.into_iter().take(SUGGESTIONS).map(|(_, id)| id).collect();
         Ok(Error::NotFound { name: written.to_owned(), near })
+    }
+
+    /// The members of a name that the types of a name get from their supertypes, those with a body first.
+    fn inherited(&self, holder: &str, member: &str) -> Result<Vec<NodeId>> {
+        let mut found = Vec::new();
+        for &subtype in self.named(holder)?.iter() {
+            for base in self.supertypes(subtype)?.items {
+                found.extend(self.members(base.node)?.into_iter().filter(|&id| self.node(id).name() == member));
+            }
+        }
+        let mut seen = FxHashSet::default();
+        found.retain(|&id| seen.insert(id));
+        found.sort_by_key(|&id| self.node(id).has(DefFlags::ABSTRACT));
+        found.truncate(SUGGESTIONS);
+        Ok(found)
     }
 }
 
@@ -267,11 +298,12 @@ fn fit(written: &[&str], root: &str, node: Node) -> Option<Fit> {
     })
 }
 
-/// The file and first line of `FILE:LINE`, `FILE:LINE:COLUMN` or `FILE:LINE-LINE`.
-fn location(written: &str) -> Option<(&str, u32)> {
+/// The file and the first and last line of `FILE:LINE`, `FILE:LINE:COLUMN` or `FILE:LINE-LINE`.
+fn location(written: &str) -> Option<(&str, (u32, u32))> {
     let path = written.trim_end_matches(|character: char| character.is_ascii_digit() || matches!(character, ':' | '-'));
-    let line = written[path.len()..].strip_prefix(':')?.split([':', '-']).next()?;
-    Some((path, line.parse().ok()?))
+    let lines = written[path.len()..].strip_prefix(':')?.split(':').next()?;
+    let (first, last) = lines.split_once('-').unwrap_or((lines, lines));
+    Some((path, (first.parse().ok()?, last.parse().ok()?)))
 }
 
 /// Splits at `.` and `::`, except inside a quoted title. Takes `run()`, `select!` and `(*Cart).Total` for names.

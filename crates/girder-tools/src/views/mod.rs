@@ -194,11 +194,9 @@ pub(crate) fn clipped(text: &str, width: usize) -> String {
 /// A header on one line. A value's is kept shorter, since it holds the value.
 pub(crate) fn signature(header: &str, kind: DefKind) -> String {
     let mut joined = String::new();
-    for line in header
-        .lines()
-        .map(str::trim)
-        .filter(|line| !line.is_empty() && !line.starts_with("//") && !line.starts_with("# "))
-    {
+    let is_value = !kind.is_function() && !kind.is_type();
+    let lines = header.lines().map(str::trim).map(|line| if is_value { line } else { without_comment(line) });
+    for line in lines.filter(|line| !line.is_empty()) {
         if line.starts_with([')', ']', '>']) {
             joined.truncate(joined.trim_end_matches(',').len());
         } else if !joined.is_empty() && !joined.ends_with(['(', '[', '<']) {
@@ -206,8 +204,15 @@ pub(crate) fn signature(header: &str, kind: DefKind) -> String {
         }
         joined += line;
     }
-    let width = if kind.is_function() || kind.is_type() { SIGNATURE_WIDTH } else { LINE_WIDTH };
+    let width = if is_value { LINE_WIDTH } else { SIGNATURE_WIDTH };
     clipped(joined.trim_end_matches([':', '{', ' ', ',', ';']), width)
+}
+
+/// Drops a comment that stands alone or follows a parameter, where its marker can be neither an operator nor text.
+fn without_comment(line: &str) -> &str {
+    let before = line.match_indices("//").chain(line.match_indices("# ")).map(|(at, _)| line[..at].trim_end());
+    let is_quoted = |code: &str| ['"', '\'', '`'].iter().any(|&quote| code.matches(quote).count() % 2 == 1);
+    before.filter(|code| code.is_empty() || code.ends_with([',', '(']) && !is_quoted(code)).min().unwrap_or(line)
 }
 
 /// The line around an offset, trimmed; of a long line, the part around the offset.

@@ -144,8 +144,11 @@ impl Source {
         let methods = self.methods.iter().take_while(|method| fits(method.row().len() + 3)).count();
         if let Some(next) = self.lines.get(lines) {
             let number = next.number;
-            self.cuts
-                .push(format!("cut; get_source with from_line {number} gives the rest, to line {}", self.end_line));
+            self.cuts.push(if self.is_outline && code_first {
+                "cut; get_source gives the whole outline".to_owned()
+            } else {
+                format!("cut; get_source with from_line {number} gives the rest, to line {}", self.end_line)
+            });
             self.lines.truncate(lines);
         }
         if let [only] = &mut self.lines[..] {

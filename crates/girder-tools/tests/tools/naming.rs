@@ -188,3 +188,39 @@ fn a_rename_shows_its_leftovers_and_not_its_locals() {
     "#]]
     .assert_eq(&(project.text("review_changes", json!({})) + &project.text("impacted_tests", json!({}))));
 }
+
+#[test]
+fn a_range_over_two_definitions_is_not_answered_for_the_first() {
+    let project = Project::new(SHOP);
+    expect![[r#"
+        ambiguous: `shop/pay.py:7-11` is ambiguous; pass one of these 2 instead
+          shop/pay.py::charge  function, line 6: def charge(cart: Cart)
+          shop/pay.py::summarise  function, line 10: def summarise(row)
+    "#]]
+    .assert_eq(&project.text("impacted_tests", json!({"nodes": "shop/pay.py:7-11"})));
+}
+
+#[test]
+fn an_inherited_member_is_the_only_suggestion() {
+    let project = Project::new(SHOP);
+    project.write("shop/sub.py", "from shop.cart import Cart\nclass Sub(Cart): ...\n");
+    expect![[r#"
+        not_found: nothing is named `Sub.total`; the nearest names are
+          shop/cart.py::Cart.total  method, line 10
+    "#]]
+    .assert_eq(&project.text("get_source", json!({"nodes": "Sub.total"})));
+}
+
+#[test]
+fn a_header_loses_its_comments_and_keeps_what_looks_like_one() {
+    let project = Project::new("//- a.py\ndef f(\n    a,  # first\n    b=', # ',\n    c=4 // 2,\n): ...\n");
+    let found = project.json("find_definition", json!({"name": "f"}));
+    assert_eq!(column(&found["definitions"], "signature"), ["def f(a, b=', # ', c=4 // 2)"]);
+}
+
+#[test]
+fn a_cut_outline_points_to_the_outline() {
+    let project = Project::new(SHOP);
+    let text = project.text("orient", json!({"nodes": "shop/cart.py", "budget": 50}));
+    assert!(text.contains("cut; get_source gives the whole outline"), "{text}");
+}
