@@ -101,6 +101,12 @@ impl Content {
     }
 }
 
+/// A source file's text, unless the index would skip it for its kind, size or content.
+pub fn read_source(path: &Path) -> Option<String> {
+    let content = Content::read(path).filter(|content| content.fingerprint.is_ok())?;
+    Some(decode(&content.bytes).into_owned()).filter(|text| !is_binary(text) && !is_minified(text))
+}
+
 pub(crate) fn irregularity(kind: fs::FileType) -> Option<SkipReason> {
     (!kind.is_file()).then_some(if kind.is_symlink() { SkipReason::Symlink } else { SkipReason::NotRegular })
 }

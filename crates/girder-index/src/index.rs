@@ -10,7 +10,7 @@ use crate::catalog::{Catalog, Sweep, Trust};
 use crate::pipeline::Update;
 use crate::pool::lock;
 use crate::store::{Disk, LockedDisk, Reader, Writer};
-use crate::{Control, Error, RefreshStats, Result, Snapshot, find_root, home};
+use crate::{Control, Error, RefreshStats, Result, Snapshot, cache_folder, find_root, home};
 
 /// How often a thread that waits for another's refresh copies its progress and looks for its own cancellation.
 const WAIT_STEP: Duration = Duration::from_millis(20);
@@ -61,8 +61,7 @@ impl Index {
 
     pub fn open_in(root: impl AsRef<Path>, girder_home: impl AsRef<Path>) -> Result<Self> {
         let root = find_root(Some(root.as_ref()))?;
-        let girder_home = girder_home.as_ref();
-        let projects = dunce::canonicalize(girder_home).unwrap_or_else(|_| girder_home.to_owned()).join("projects");
+        let projects = cache_folder(girder_home.as_ref());
         let disk = Disk::new(&root, &projects);
         Ok(Self { root, projects, disk, running: Mutex::default(), finished: Condvar::new(), state: Mutex::default() })
     }

@@ -1,7 +1,8 @@
 //! Finds a checkout's files and keeps their index fresh.
 //!
 //! [`Index::refresh`] sweeps the checkout, extracts what changed, resolves what that can affect and gives a
-//! [`Snapshot`] to answer from. Everything is kept in one SQLite file under [`home`].
+//! [`Snapshot`] to answer from. Everything is kept in one SQLite file under [`home`]. [`Saved`] reads that file
+//! as it stands, for callers that cannot wait for a refresh.
 //!
 //! # Invariants
 //!
@@ -23,18 +24,20 @@ mod pipeline;
 mod pool;
 mod postings;
 mod root;
+mod saved;
 mod snapshot;
 mod stamp;
 mod store;
 mod words;
 
-pub use content::{MAX_FILE_BYTES, SkipReason, Skipped};
+pub use content::{MAX_FILE_BYTES, SkipReason, Skipped, read_source};
 pub use control::{Control, Progress};
 pub use error::{Error, Result};
 pub use index::Index;
 pub use pipeline::RefreshStats;
 pub use pool::on_big_stack;
 pub use postings::Posting;
-pub use root::{find_root, home};
+pub use root::{cache_folder, find_root, home};
+pub use saved::Saved;
 pub use snapshot::{File, Snapshot};
 pub use words::split_words;

@@ -51,6 +51,24 @@ impl Listing {
         (inputs, listing)
     }
 
+    /// Whether the ignore files and folders on the way to an untracked path keep it out. Git is not asked.
+    pub(crate) fn leaves_out(root: &Path, relative: &str) -> bool {
+        let control = &Control::default();
+        let walk = Walk { root, own_folder: root, control, started: SystemTime::now(), found: Mutex::default() };
+        let (mut path, mut matchers) = (root.to_owned(), [Vec::new(), Vec::new()]);
+        relative.split('/').any(|name| {
+            for (matchers, file) in matchers.iter_mut().zip([".gitignore", ".girderignore"]) {
+                matchers.push(walk.matcher(&path, &path.join(file), false));
+            }
+            path.push(name);
+            let [git, girder] = matchers.each_ref().map(|all| verdict(&Vec::from_iter(all), &path, path.is_dir()));
+            git.unwrap_or_else(|| DEPENDENCY_FOLDERS.contains(&name))
+                || girder == Some(true)
+                || HISTORY_FOLDERS.contains(&name)
+                || ENVIRONMENT_MARKERS.iter().chain(&[".git"]).any(|marker| path.join(marker).exists())
+        })
+    }
+
     pub(crate) fn still_holds(&self, root: &Path) -> bool {
         let now = SystemTime::now();
         !self.witnesses.is_empty()

@@ -26,6 +26,11 @@ pub fn home() -> Result<PathBuf> {
     }
 }
 
+/// The part of Girder's home that can be deleted at no cost but time.
+pub fn cache_folder(girder_home: &Path) -> PathBuf {
+    dunce::canonicalize(girder_home).unwrap_or_else(|_| girder_home.to_owned()).join("projects")
+}
+
 /// A repository of dotfiles in the home folder does not count.
 pub(crate) fn work_tree_around(folder: &Path) -> Option<&Path> {
     folder.ancestors().find(|ancestor| ancestor.join(".git").exists()).filter(|top| !is_refused(top))

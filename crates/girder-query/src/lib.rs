@@ -10,6 +10,7 @@
 //! - A site that could mean a definition is among its uses, with the certainty that it has.
 //! - A name that fits several definitions, or none, is an [`Error`] and never a guess.
 
+mod compare;
 mod error;
 mod graph;
 mod hierarchy;
@@ -25,12 +26,13 @@ mod selection;
 mod sites;
 mod unused;
 
+pub use compare::{ChangeKind, Difference, Side, Spot, compare, shared_name};
 pub use error::{Error, Result};
 pub use graph::{Graph, Node, NodeId};
 pub use impact::Reached;
 pub use leftovers::Leftover;
 pub use relations::{Related, Relatives};
-pub use review::{Change, ChangeKind, Former, Review};
+pub use review::{Change, Former, Review};
 pub use search::{Filter, Hit, TextHit};
 pub use selection::{Selection, Widening, WideningCause};
 pub use sites::{Site, SiteId, Use};

@@ -25,6 +25,11 @@ use crate::output::Exit;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
+    // Before clap, whose status for a usage error would block the agent's tool.
+    if std::env::args_os().nth(1).is_some_and(|command| command == "hook") {
+        girder_hook::run(std::env::args_os().skip(2));
+        return ExitCode::SUCCESS;
+    }
     let always = Arc::new(true.into());
     // If this fails, an interrupt still ends the process, only with the system's own status.
     let _ =

@@ -19,6 +19,8 @@ use crate::{Control, Error, Result};
 const STORE: &str = "project.aether";
 const STAGED: &str = "staged.aether";
 const LOCK_RETRY: Duration = Duration::from_millis(5);
+/// The first reader to arrive indexes the log, and others that start with it must let it finish.
+const PEEK_PATIENCE: Duration = Duration::from_millis(100);
 /// A log that readers have kept from being emptied is left behind with its store once it is this long.
 const MAX_LOG_BYTES: u64 = 16 << 20;
 
@@ -36,6 +38,23 @@ impl Disk {
         let folder =
             projects.join(format!("{name}-{}", &hash[..16])).join(format!("v{FORMAT}.{}", girder_lang::VERSION));
         Self { root: root.to_owned(), path: folder.join(STORE), folder }
+    }
+
+    /// The latest generation, read-only. Fails at once if a writer holds the lock.
+    pub(crate) fn peek(&self) -> Result<Reader> {
+        let path = self.folder.join("lock");
+        let lock = File::open(&path).map_err(Error::io(&path))?;
+        lock.try_lock_shared().map_err(io::Error::from).map_err(Error::io(&path))?;
+        let connection = self.connect(OpenFlags::SQLITE_OPEN_READ_ONLY)?;
+        connection.busy_timeout(PEEK_PATIENCE)?;
+        Reader::new(connection, &self.root)
+    }
+
+    fn connect(&self, access: OpenFlags) -> Result<Connection> {
+        let connection = Connection::open_with_flags(&self.path, access | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
+        // Readers close without the lock, and the last would delete by name a log that may be a newer store's.
+        connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
+        Ok(connection)
     }
 
     /// Waits until no other process holds the lock. The system frees it if its holder dies.
@@ -113,11 +132,7 @@ impl LockedDisk<'_> {
     }
 
     fn connect(&self) -> Result<Connection> {
-        let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-        let connection = Connection::open_with_flags(&self.disk.path, flags)?;
-        // Readers close without the lock, and the last would delete by name a log that may be a newer store's.
-        connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
-        Ok(connection)
+        self.disk.connect(OpenFlags::SQLITE_OPEN_READ_WRITE)
     }
 
     fn connect_staged(&self) -> Result<Connection> {

@@ -45,6 +45,14 @@ impl Reader {
         Ok(Catalog { version: self.version, listing: Arc::new(meta(&connection, "listing")?), entries })
     }
 
+    /// One file's entry. A path is stored as its bytes, so only the rows that hold those are decoded.
+    pub(crate) fn entry(&self, path: &str) -> Result<Option<Entry>> {
+        let connection = lock(&self.connection);
+        let mut select = connection.prepare("SELECT data FROM entries WHERE instr(data, ?)")?;
+        let entries = select.query_and_then([path.as_bytes()], |row| Blob(row.get(0)?).decode::<Entry>())?;
+        Ok(entries.collect::<Result<Vec<_>>>()?.into_iter().find(|entry| entry.path == path))
+    }
+
     pub(crate) fn part<T: DeserializeOwned>(&self, part: Part, file: FileId) -> Result<T> {
         let blob = part.read(&lock(&self.connection), file)?;
         blob.ok_or(Error::Damaged("a record is missing"))?.decode()

@@ -1,0 +1,127 @@
+//! Hook events in, advisories out.
+//!
+//! [`run`] reads one event of Claude Code or Codex on stdin, and prints what the model may want to know about it.
+//!
+//! # Invariants
+//!
+//! - Advice only. The output is one `additionalContext` or nothing, and never a decision.
+//! - Any fault is silence: a bad argument or event, a panic, a locked or damaged store, a missed deadline.
+//! - Nothing is indexed and no folder is walked. The saved index is read as it stands.
+//! - The index's positions are used only in the text that it was made from. A file that has changed is parsed again.
+//! - An advisory states facts, since a model may take an order from a hook for an injection.
+
+mod advisory;
+mod change;
+mod edit;
+mod event;
+mod likely_tests;
+mod notebook;
+mod patch;
+mod read;
+mod signature;
+mod source;
+mod tokens;
+mod users;
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, Sender};
+use std::time::{Duration, Instant};
+use std::{env, panic, thread};
+
+use girder_index::Saved;
+use serde_json::json;
+
+use crate::event::{Event, Moment};
+
+const DEADLINE_MS: u64 = 1500;
+/// How long an advisory that is otherwise ready waits for the names of tests.
+const TESTS_MS: u64 = 30;
+
+const HELP: &str = "\
+Read one hook event of Claude Code or Codex on stdin, and print advice for the model. Always exits 0.
+
+Usage: girder hook [--home DIR] [--probe]
+
+  --home DIR  Stands for GIRDER_HOME
+  --probe     Print the version and the home, without reading stdin";
+
+const AT_START: &str = "\
+girder has a code graph of this project. Its MCP tools give one definition or a file's outline (get_source, \
+find_definition), code by topic (search_code, orient) and callers resolved by type (ask_codebase).
+For a change, review_changes lists the definitions that differ and impacted_tests the tests that reach them.";
+
+/// Something to print, and whether a better version may follow.
+struct Draft {
+    moment: Moment,
+    text: String,
+    is_final: bool,
+}
+
+/// Takes the arguments after `hook`. Threads may be left running, so the process should then exit.
+pub fn run(arguments: impl IntoIterator<Item = OsString>) {
+    panic::set_hook(Box::new(|_| {}));
+    let arguments: Vec<_> = arguments.into_iter().collect();
+    if let Ok(Some(output)) = panic::catch_unwind(|| output(arguments)) {
+        // A client that has stopped listening is no fault of the agent's tool.
+        writeln!(io::stdout(), "{output}").ok();
+    }
+}
+
+fn output(arguments: Vec<OsString>) -> Option<String> {
+    let (mut home, mut is_probe) = (None, false);
+    let mut arguments = arguments.into_iter();
+    while let Some(argument) = arguments.next() {
+        match argument.to_str()? {
+            "--home" => home = Some(PathBuf::from(arguments.next()?)),
+            "--probe" => is_probe = true,
+            "--help" | "-h" => return Some(HELP.to_owned()),
+            other => home = Some(other.strip_prefix("--home=")?.into()),
+        }
+    }
+    let home = home.or_else(|| girder_index::home().ok()).filter(|home| home.is_absolute())?;
+    if is_probe {
+        return Some(format!("girder hook ok {} {}", env!("CARGO_PKG_VERSION"), home.display()));
+    }
+    let Draft { moment, text, .. } = best_in_time(home)?;
+    Some(json!({"hookSpecificOutput": {"hookEventName": moment, "additionalContext": text}}).to_string())
+}
+
+/// All the work is on another thread, so that no read, lock or parse can hold the agent up.
+fn best_in_time(home: PathBuf) -> Option<Draft> {
+    let (start, deadline) = (Instant::now(), limit("GIRDER_HOOK_TIMEOUT_MS", DEADLINE_MS));
+    let (sender, drafts) = mpsc::channel();
+    parsing_thread().spawn(move || advise(&home, &sender)).ok()?;
+    let mut best = drafts.recv_timeout(deadline).ok()?;
+    let patience = limit("GIRDER_HOOK_TESTS_MS", TESTS_MS).min(deadline.saturating_sub(start.elapsed()));
+    if !best.is_final && !patience.is_zero() {
+        best = drafts.recv_timeout(patience).unwrap_or(best);
+    }
+    Some(best)
+}
+
+fn advise(home: &Path, drafts: &Sender<Draft>) -> Option<()> {
+    let event = Event::read(io::stdin())?;
+    let moment = event.hook_event_name;
+    let say = |text, is_final| _ = drafts.send(Draft { moment, text, is_final });
+    match moment {
+        Moment::SessionStart => {
+            let (saved, folder) = Saved::around(&event.cwd, home)?;
+            // The answer does not matter, only that the store can give one.
+            saved.has(&folder).ok()?;
+            say(AT_START.to_owned(), true);
+        }
+        Moment::PreToolUse => say(read::advise(&event, home)?, true),
+        Moment::PostToolUse => edit::advise(event.edits()?, home, say)?,
+    }
+    Some(())
+}
+
+fn limit(variable: &str, default_ms: u64) -> Duration {
+    Duration::from_millis(env::var(variable).ok().and_then(|value| value.parse().ok()).unwrap_or(default_ms))
+}
+
+fn parsing_thread() -> thread::Builder {
+    thread::Builder::new().stack_size(girder_lang::STACK_BYTES)
+}

@@ -1,0 +1,203 @@
+//! Whether a call that suited a function's old header still suits its new one.
+//!
+//! Types are compared as written. Whatever is not understood counts as a break.
+
+use girder_model::SiteKind;
+
+use crate::source::Mention;
+use crate::tokens::{find_outside, is_word_letter, tokens};
+
+/// Words before a function's name whose arrival breaks no call.
+const WIDENING: &[&str] = &["pub", "export", "public", "const", "override"];
+const RECEIVERS: &[&str] = &["self", "cls", "this"];
+
+pub(crate) struct SignatureChange<'a> {
+    old: Header<'a>,
+    new: Header<'a>,
+    /// Types are optional in this language, so writing one down or leaving it out breaks nothing.
+    is_dynamic: bool,
+}
+
+struct Header<'a> {
+    /// Modifiers, type parameters and a Go receiver.
+    before: Vec<&'a str>,
+    receiver: Option<Vec<&'a str>>,
+    parameters: Vec<Parameter<'a>>,
+    /// The result and bounds.
+    after: Vec<&'a str>,
+}
+
+#[derive(Clone, Default)]
+struct Parameter<'a> {
+    name: &'a str,
+    ty: Vec<&'a str>,
+    is_optional: bool,
+    is_rest: bool,
+    is_keyword_only: bool,
+}
+
+impl<'a> SignatureChange<'a> {
+    pub(crate) fn new(name: &str, old: &'a str, new: &'a str, is_dynamic: bool) -> Option<Self> {
+        Some(Self { old: Header::new(name, old, is_dynamic)?, new: Header::new(name, new, is_dynamic)?, is_dynamic })
+    }
+
+    /// Whether every call that fitted still does.
+    pub(crate) fn is_compatible(&self) -> bool {
+        let (old, new) = (&self.old.parameters, &self.new.parameters);
+        let still_optional =
+            |old: &Parameter| !old.is_optional || self.new.named(old.name).is_some_and(|it| it.is_optional);
+        self.keeps_frame()
+            && self.new.least() <= self.old.least()
+            && new.len() >= old.len()
+            && old.iter().all(|old| (!self.is_dynamic || self.new.named(old.name).is_some()) && still_optional(old))
+            && (0..old.len()).all(|position| self.keeps_position(position))
+    }
+
+    /// Whether a use of the function may need to change. `text` is that of its file.
+    pub(crate) fn breaks(&self, mention: &Mention, text: &str) -> bool {
+        let (Some(written), SiteKind::Call) = (mention.arguments, mention.kind) else { return true };
+        let (before, call) = text.split_at(mention.offset);
+        let arguments = arguments(call, self.is_dynamic);
+        let through_type = before.ends_with("::")
+            || (arguments.first().is_some_and(|first| RECEIVERS.contains(first))
+                && before
+                    .strip_suffix('.')
+                    .and_then(|it| it.rsplit(|letter| !is_word_letter(letter)).next())
+                    .is_some_and(|receiver| receiver.starts_with(char::is_uppercase)));
+        let count = usize::from(written).saturating_sub(usize::from(through_type && self.new.receiver.is_some()));
+        let keywords: Vec<&str> = arguments.windows(2).filter(|pair| pair[1] == "=").map(|pair| pair[0]).collect();
+        let positional = count.saturating_sub(keywords.len());
+        if !self.new.admits(positional, &keywords) {
+            return true;
+        }
+        // A call that only the new header admits has been brought up to date.
+        let keeps_keyword = |name: &&str| match (self.old.named(name), self.new.named(name)) {
+            (Some(old), Some(new)) => self.same_type(&old.ty, &new.ty),
+            (old, _) => old.is_none(),
+        };
+        self.old.admits(positional, &keywords)
+            && !(self.keeps_frame()
+                && (0..positional).all(|position| self.keeps_position(position))
+                && keywords.iter().all(keeps_keyword))
+    }
+
+    fn keeps_frame(&self) -> bool {
+        let (old, new) = (&self.old, &self.new);
+        let kept = new.before.iter().filter(|word| !WIDENING.contains(word) || old.before.contains(word));
+        kept.eq(&old.before) && old.receiver == new.receiver && self.same_type(&old.after, &new.after)
+    }
+
+    /// Whether an argument at this position still means what it did.
+    fn keeps_position(&self, position: usize) -> bool {
+        let (Some(old), Some(new)) = (self.old.at(position), self.new.at(position)) else {
+            let old = self.old.parameters.get(position);
+            return self.old.at(position).is_none()
+                && old.is_some_and(|old| self.new.named(old.name).is_some_and(|new| self.same_type(&old.ty, &new.ty)));
+        };
+        let is_only_renamed = self.new.named(old.name).is_none() && self.old.named(new.name).is_none();
+        (old.name == new.name || is_only_renamed) && old.is_rest == new.is_rest && self.same_type(&old.ty, &new.ty)
+    }
+
+    fn same_type(&self, old: &[&str], new: &[&str]) -> bool {
+        old == new || (self.is_dynamic && (old.is_empty() || new.is_empty()))
+    }
+}
+
+impl<'a> Header<'a> {
+    fn new(name: &str, header: &'a str, is_dynamic: bool) -> Option<Self> {
+        let all: Vec<&str> = tokens(header, is_dynamic).collect();
+        let name_at = find_outside(&all, name).unwrap_or(0);
+        let open = name_at + find_outside(&all[name_at..], "(")?;
+        let close = open + 1 + find_outside(&all[open + 1..], ")")?;
+        let (mut receiver, mut parameters, mut is_keyword_only) = (None, Vec::new(), false);
+        let mut rest = &all[open + 1..close];
+        while !rest.is_empty() {
+            let (written, others) = rest.split_at(find_outside(rest, ",").unwrap_or(rest.len()));
+            rest = others.get(1..).unwrap_or_default();
+            let pattern = &written[..find_outside(written, ":").unwrap_or(written.len())];
+            if parameters.is_empty() && pattern.last().is_some_and(|word| RECEIVERS.contains(word)) {
+                receiver = Some(pattern.iter().copied().filter(|word| !RECEIVERS.contains(word)).collect());
+            } else if !matches!(written, ["*" | "/"] | []) {
+                parameters.push(Parameter::new(written, is_dynamic, is_keyword_only));
+            }
+            is_keyword_only |= is_dynamic && written.first() == Some(&"*");
+        }
+        // In `a, b int` the type is shared, and in `(int, string)` there are no names.
+        let mut shared = None;
+        for parameter in parameters.iter_mut().rev().filter(|_| !is_dynamic) {
+            if parameter.ty.is_empty() {
+                parameter.ty = shared.clone().unwrap_or_else(|| vec![parameter.name]);
+            } else {
+                shared = Some(parameter.ty.clone());
+            }
+        }
+        let after =
+            all[close + 1..].iter().copied().filter(|token| !matches!(*token, ":" | "=>" | ";" | ",")).collect();
+        Some(Self { before: all[..open].to_vec(), receiver, parameters, after })
+    }
+
+    fn named(&self, name: &str) -> Option<&Parameter<'a>> {
+        self.parameters.iter().find(|parameter| parameter.name == name)
+    }
+
+    /// The parameter that takes a positional argument.
+    fn at(&self, position: usize) -> Option<&Parameter<'a>> {
+        let positional = self.parameters.iter().filter(|parameter| !parameter.is_keyword_only);
+        positional.enumerate().find(|(at, parameter)| *at == position || parameter.is_rest).map(|(_, found)| found)
+    }
+
+    fn least(&self) -> usize {
+        self.parameters.iter().filter(|parameter| !parameter.is_optional).count()
+    }
+
+    fn admits(&self, positional: usize, keywords: &[&str]) -> bool {
+        let takes_any = self.parameters.iter().any(|parameter| parameter.is_rest && parameter.is_keyword_only);
+        let is_given = |(position, parameter): (usize, &Parameter)| {
+            parameter.is_optional
+                || keywords.contains(&parameter.name)
+                || (position < positional && !parameter.is_keyword_only)
+        };
+        positional.checked_sub(1).is_none_or(|last| self.at(last).is_some())
+            && keywords.iter().all(|keyword| takes_any || self.named(keyword).is_some())
+            && self.parameters.iter().enumerate().all(is_given)
+    }
+}
+
+impl<'a> Parameter<'a> {
+    fn new(written: &[&'a str], is_dynamic: bool, is_keyword_only: bool) -> Self {
+        let default = find_outside(written, "=");
+        let declared = &written[..default.unwrap_or(written.len())];
+        let (pattern, ty) = match find_outside(declared, ":") {
+            Some(colon) => (&declared[..colon], &declared[colon + 1..]),
+            None if is_dynamic || declared.is_empty() => (declared, &[][..]),
+            None => declared.split_at(1),
+        };
+        let stars = written.first().copied().filter(|_| is_dynamic);
+        let is_rest =
+            matches!(stars, Some("*" | "**")) || pattern.first() == Some(&"...") || ty.first() == Some(&"...");
+        Self {
+            name: pattern.iter().rfind(|word| word.starts_with(is_word_letter)).unwrap_or(&""),
+            ty: ty.to_vec(),
+            is_optional: is_rest || default.is_some() || pattern.last() == Some(&"?"),
+            is_rest,
+            is_keyword_only: is_keyword_only || stars == Some("**"),
+        }
+    }
+}
+
+/// The tokens directly inside the brackets of the call that `text` starts with.
+fn arguments(text: &str, single_quotes: bool) -> Vec<&str> {
+    let mut all = tokens(text, single_quotes).skip(1);
+    let (mut inside, mut depth) = (Vec::new(), i32::from(all.next() == Some("(")));
+    while depth > 0
+        && let Some(token) = all.next()
+    {
+        match token {
+            "(" | "[" | "{" => depth += 1,
+            ")" | "]" | "}" => depth -= 1,
+            _ if depth == 1 => inside.push(token),
+            _ => {}
+        }
+    }
+    inside
+}

@@ -1,0 +1,155 @@
+//! The uses of a name in a text that the index has not seen, from that text alone.
+
+use std::cell::OnceCell;
+
+use girder_lang::Language;
+use girder_model::{
+    Answer, Certainty, DefKey, Expr, ExprId, Extracted, Facts, FileId, Links, Name, Rule, ScopeId, SiteKind,
+    SourceFile, Subject, Topic,
+};
+
+/// One use of a name.
+pub(crate) struct Mention {
+    pub(crate) kind: SiteKind,
+    pub(crate) line: u32,
+    pub(crate) offset: usize,
+    pub(crate) arguments: Option<u8>,
+    /// The qualified name of the definition around it.
+    pub(crate) owner: Option<String>,
+}
+
+/// What a file by itself says that a use means.
+#[derive(PartialEq)]
+pub(crate) enum Meaning {
+    /// These definitions of the same file.
+    Here(Vec<DefKey>),
+    Variable,
+    Imported,
+    /// A plain name that nothing in the file binds.
+    Unbound,
+    /// A member that the receiver's type, as far as this file declares it, does not have.
+    MissingMember,
+    /// A member of a receiver whose type is not known.
+    UntypedMember,
+    /// A member of something that is declared elsewhere.
+    ForeignMember,
+}
+
+/// Parsed and resolved only if it is asked about.
+pub(crate) struct Source<'a> {
+    path: &'a str,
+    pub(crate) text: &'a str,
+    language: &'static Language,
+    extracted: OnceCell<Extracted>,
+    links: OnceCell<Links>,
+}
+
+impl<'a> Source<'a> {
+    pub(crate) fn new(path: &'a str, text: &'a str, language: &'static Language) -> Self {
+        Self { path, text, language, extracted: OnceCell::new(), links: OnceCell::new() }
+    }
+
+    pub(crate) fn mentions(&self, name: &str) -> Vec<(Mention, Meaning)> {
+        let Extracted { facts, outline, .. } = self.extracted();
+        let sites = facts.sites.iter().filter(|site| facts.names.get(site.name).text == name);
+        let mentions = sites.map(|site| {
+            let links = self.links();
+            let from = links.sites.partition_point(|link| link.offset < site.offset);
+            let mut here = links.sites[from..].iter().take_while(|link| link.offset == site.offset);
+            let link = here.find(|link| link.kind == site.kind);
+            let mention = Mention {
+                kind: site.kind,
+                line: site.line,
+                offset: site.offset as usize,
+                arguments: link.and_then(|link| link.arguments),
+                owner: site.owner.map(|owner| outline.definitions[owner.index()].qualified.clone()),
+            };
+            let meaning = match link.map(|link| &links.answers[link.answer as usize]) {
+                Some(answer) if !answer.targets.is_empty() => {
+                    Meaning::Here(answer.targets.iter().map(|target| target.key).collect())
+                }
+                _ if site.kind == SiteKind::Import => Meaning::Imported,
+                answer => self.meaning(site.expr, name, answer),
+            };
+            (mention, meaning)
+        });
+        mentions.collect()
+    }
+
+    pub(crate) fn import_lines(&self) -> Vec<u32> {
+        let sites = self.extracted().facts.sites.iter();
+        sites.filter(|site| site.kind == SiteKind::Import).map(|site| site.line).collect()
+    }
+
+    /// Whether the file's own scope has the name, by an import or otherwise.
+    pub(crate) fn binds(&self, name: &str) -> bool {
+        self.has_binding(ScopeId::FILE, name)
+    }
+
+    /// Whether the rest of the file's package sees this name with no import.
+    pub(crate) fn shares(&self, name: &str) -> bool {
+        let topic = Topic::new(Subject::PackageName, Name::new(name).hash);
+        self.extracted().facts.published.iter().any(|published| published.topic == topic)
+    }
+
+    fn meaning(&self, expr: ExprId, name: &str, answer: Option<&Answer>) -> Meaning {
+        let facts = &self.extracted().facts;
+        match facts[expr] {
+            Expr::Call { callee: inner, .. }
+            | Expr::Instance { of: inner, .. }
+            | Expr::Specialized { generic: inner, .. } => self.meaning(inner, name, answer),
+            Expr::Name { scope, .. } => {
+                let mut scopes = std::iter::successors(Some(scope), |&scope| facts[scope].parent);
+                match scopes.find(|&scope| self.has_binding(scope, name)) {
+                    Some(ScopeId::FILE) => Meaning::Imported,
+                    Some(_) => Meaning::Variable,
+                    None => Meaning::Unbound,
+                }
+            }
+            Expr::Local { bindings, .. } => {
+                let mut bindings = facts.binding_lists[bindings.range()].iter();
+                let is_import = bindings.any(|&id| facts[id].flags.contains(girder_model::BindingFlags::ALIAS));
+                if is_import { Meaning::Imported } else { Meaning::Variable }
+            }
+            _ => match answer {
+                Some(answer) if answer.rule == Rule::MissingMember => Meaning::MissingMember,
+                Some(answer) if answer.certainty == Certainty::Unknown => Meaning::UntypedMember,
+                _ => Meaning::ForeignMember,
+            },
+        }
+    }
+
+    fn has_binding(&self, scope: ScopeId, name: &str) -> bool {
+        let facts = &self.extracted().facts;
+        facts.scope_bindings[facts[scope].bindings.range()]
+            .iter()
+            .any(|&id| facts.names.get(facts[id].name).text == name)
+    }
+
+    fn extracted(&self) -> &Extracted {
+        self.extracted.get_or_init(|| self.language.extract(self.text))
+    }
+
+    fn links(&self) -> &Links {
+        self.links.get_or_init(|| {
+            let Extracted { header, facts, .. } = self.extracted();
+            let layout = self.language.rules.layout(&[SourceFile { id: ONLY[0], path: self.path, header }], &[]);
+            girder_resolve::resolve(self.language.rules, &*layout, &Alone(facts), ONLY[0])
+        })
+    }
+}
+
+const ONLY: &[FileId] = &[FileId(1)];
+
+/// A project of one file.
+struct Alone<'a>(&'a Facts);
+
+impl girder_resolve::Project for Alone<'_> {
+    fn facts(&self, _: FileId) -> &Facts {
+        self.0
+    }
+
+    fn publishers(&self, topic: Topic) -> &[FileId] {
+        if self.0.published.iter().any(|published| published.topic == topic) { ONLY } else { &[] }
+    }
+}
