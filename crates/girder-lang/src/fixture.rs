@@ -107,7 +107,9 @@ impl Fixture<'_> {
             Certainty::Must if targets == answer.targets => "->",
             _ => "~>",
         };
-        format!("{arrow} {}", names.join(" | "))
+        let others: String =
+            answer.in_other_builds.iter().map(|&other| format!(", or in another build {}", self.name(other))).collect();
+        format!("{arrow} {}{others}", names.join(" | "))
     }
 
     fn name(&self, target: Target) -> String {

@@ -71,6 +71,8 @@ pub struct Scope {
 pub struct Glob {
     pub source: ExprId,
     pub kind: GlobKind,
+    /// As for a [`Binding`]: the macro around it, or [`ExprId::NOTHING`] if it is dormant outright.
+    pub guard: Option<ExprId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -108,7 +110,7 @@ bitflags::bitflags! {
         const STATIC = 1 << 3;
         /// A type parameter, or a member type left to implementations. `value` is its bound.
         const PARAMETER = 1 << 4;
-        /// Absent from an ordinary build, so it counts only where nothing else has the name.
+        /// Absent from the usual build, where it counts only if nothing else has the name.
         const DORMANT = 1 << 5;
         /// Its definition is a function or a property, so a call of the name is a call of that.
         const RUNS = 1 << 6;
@@ -126,6 +128,8 @@ pub struct Binding {
     pub value: ExprId,
     /// What a type parameter stands for when it is not given.
     pub default: Option<ExprId>,
+    /// The macro that it is written inside. If that expands to [`Expr::Nothing`], the binding is dormant.
+    pub guard: Option<ExprId>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -298,10 +302,15 @@ pub enum Expr {
         call: ExprId,
         position: u32,
     },
-    /// `value`, with whatever it leaves open filled in from the type that its context wants.
+    /// The call `value`, with whatever its arguments leave open filled in from the type that its context wants.
     Hinted {
         value: ExprId,
         expected: ExprId,
+    },
+    /// `value` as held by a variable that is declared as `declared`, which fills in what the value leaves open.
+    Assigned {
+        value: ExprId,
+        declared: ExprId,
     },
     ParameterOf {
         function: ExprId,
@@ -324,6 +333,8 @@ pub struct Site {
     pub line: u32,
     pub offset: u32,
     pub owner: Option<DefId>,
+    /// In code that the usual build leaves out.
+    pub is_dormant: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

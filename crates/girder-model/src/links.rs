@@ -61,7 +61,10 @@ pub struct Answer {
     /// Before expansion. `Must` and `External` become `May` when `dispatches` adds a target.
     pub certainty: Certainty,
     pub rule: Rule,
+    /// In the usual build: every feature on, no custom flag set. In code that it leaves out, in any build.
     pub targets: Vec<Target>,
+    /// What the name means instead under other features, flags or platforms.
+    pub in_other_builds: Vec<Target>,
     pub dispatches: Vec<Dispatch>,
     /// With `Unknown`: which definitions of this name, in the same language family, could be meant too.
     pub guess: Option<Guess>,

@@ -48,6 +48,8 @@ pub struct Header {
     pub package: Option<String>,
     /// The import paths of the files that it declares as its submodules.
     pub submodules: Vec<String>,
+    /// It says that the usual build leaves it out.
+    pub is_dormant: bool,
 }
 
 /// Where a family's import paths lead.
@@ -70,6 +72,11 @@ pub trait Layout: Send + Sync {
     /// The name that a module gives itself, which an import binds unless it chooses another.
     fn declared_name(&self, _module: ModuleId) -> Option<&str> {
         None
+    }
+
+    /// Whether the usual build leaves a file out.
+    fn is_dormant(&self, _file: FileId) -> bool {
+        false
     }
 
     /// How far off the [`globals`](Facts::globals) of a file are, if they are seen at all. The nearest win.

@@ -75,7 +75,7 @@ impl<'a> Call<'a> {
         let facts = self.callee.unit.facts;
         let expr =
             if let Expr::Keyword { value, .. } = self.expr(position) { facts[value] } else { self.expr(position) };
-        matches!(expr, Expr::Function(_) | Expr::Hinted { .. })
+        matches!(expr, Expr::Function(_))
     }
 }
 
@@ -229,20 +229,27 @@ impl<'a> Resolver<'a> {
         chosen
     }
 
+    /// An argument's own type, apart from what the call expects of it.
+    fn unhinted_argument(&mut self, call: Call<'a>, position: usize) -> Ty<'a> {
+        match call.expr(position) {
+            Expr::Hinted { value, .. } => self.eval(call.callee.unit.at(value)),
+            _ => self.eval(call.argument(position)),
+        }
+    }
+
     /// How many arguments surely fit; none if one cannot.
     fn arguments_fit(&mut self, callable: &Callable<'a>, call: Call<'a>) -> Option<usize> {
-        let required =
-            parameters(callable).iter().filter(|parameter| parameter.kind == ParameterKind::Required).count();
-        if call.argument_count().is_some_and(|count| count < required) {
+        let is_given = |wanted: &Parameter, count| {
+            (0..count).any(|position| call.parameter(callable, position).is_some_and(|one| std::ptr::eq(one, wanted)))
+        };
+        let mut required = parameters(callable).iter().filter(|parameter| parameter.kind == ParameterKind::Required);
+        if call.argument_count().is_some_and(|count| !required.all(|parameter| is_given(parameter, count))) {
             return None;
         }
         let mut sure = 0;
         for position in (0..call.arguments.len()).take_while(|&position| call.expr(position) != Expr::Spread) {
             let declared = self.eval(callable.function.unit.at(call.parameter(callable, position)?.ty));
-            let given = match call.expr(position) {
-                Expr::Hinted { value, .. } => self.eval(call.callee.unit.at(value)),
-                _ => self.eval(call.argument(position)),
-            };
+            let given = self.unhinted_argument(call, position);
             let declared = self.substitute(declared, callable.env);
             match self.fit(declared, given) {
                 Fit::No => return None,
@@ -279,7 +286,7 @@ impl<'a> Resolver<'a> {
             };
             let declared = self.eval(unit.at(parameter.ty));
             if declared.is_generic() {
-                let given = self.eval(call.argument(position));
+                let given = self.unhinted_argument(call, position);
                 self.unify(declared, given, &mut inference);
             }
         }

@@ -149,7 +149,8 @@ impl<'a> Resolver<'a> {
                 value => value,
             },
             Expr::Proved(call) => self.proved_by(unit.at(call)),
-            Expr::Hinted { value, expected } => self.hinted(unit.at(value), unit.at(expected)),
+            Expr::Hinted { value, expected } => self.call_result(unit.at(value), Some(unit.at(expected))),
+            Expr::Assigned { value, declared } => self.assigned(unit.at(value), unit.at(declared)),
             Expr::ParameterOf { function, position } => {
                 let function = self.eval(unit.at(function));
                 self.parameter_of(function, position as usize)
@@ -293,13 +294,7 @@ impl<'a> Resolver<'a> {
         self.union(kept.iter().copied().chain(more))
     }
 
-    fn hinted(&mut self, value: At<'a, ExprId>, expected: At<'a, ExprId>) -> Ty<'a> {
-        if !self.semantics.dynamic {
-            return match value.unit.facts[value.id] {
-                Expr::Call { .. } => self.call_result(value, Some(expected)),
-                _ => self.eval(value),
-            };
-        }
+    fn assigned(&mut self, value: At<'a, ExprId>, expected: At<'a, ExprId>) -> Ty<'a> {
         let (value, expected) = (self.eval(value), self.eval(expected));
         let widened = value.alternatives().iter().map(|&one| match one {
             Ty::Unknown | Ty::Nothing | Ty::Function(_) if expected.is_known() => expected,

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use crate::infer::{Fit, Inference};
 use crate::meaning::{Hit, Hits, Meaning};
 use crate::members::{Owner, Query};
-use crate::resolver::{At, Resolver};
+use crate::resolver::{At, Resolver, Unit};
 use crate::ty::{Bindings, Ty, Var};
 
 #[derive(Clone, Copy)]
@@ -25,10 +25,10 @@ fn name_of<'a>(ty: Ty<'a>) -> Option<Name<'a>> {
 }
 
 impl<'a> Resolver<'a> {
-    /// The classes that the project and the global prelude publish under a topic.
-    fn published(&mut self, topic: Topic) -> SmallVec<[At<'a, ClassId>; 8]> {
+    /// The classes that the project, the global prelude and the prelude `home` publish under a topic.
+    fn published(&mut self, topic: Topic, home: Option<Unit<'a>>) -> SmallVec<[At<'a, ClassId>; 8]> {
         let files = self.project.publishers(topic).iter().map(|&file| self.file(file)).collect::<SmallVec<[_; 8]>>();
-        let units = files.into_iter().chain(self.prelude("", ""));
+        let units = files.into_iter().chain(self.prelude("", "")).chain(home);
         units
             .flat_map(|unit| {
                 let all = &unit.facts.published;
@@ -38,16 +38,16 @@ impl<'a> Resolver<'a> {
             .collect()
     }
 
-    fn extensions_under(&mut self, subject: Subject, name: Name) -> &'a [Extension<'a>] {
+    fn extensions_under(&mut self, subject: Subject, name: Name, home: Option<Unit<'a>>) -> &'a [Extension<'a>] {
         let topic = Topic::new(subject, name.hash);
-        if let Some(known) = self.extensions.get(&topic) {
+        if let Some(known) = self.extensions.get(&(topic, home)) {
             return known;
         }
-        self.extensions.insert(topic, &[]);
+        self.extensions.insert((topic, home), &[]);
         let found: Vec<Extension> =
-            self.published(topic).into_iter().filter_map(|class| self.extension(class)).collect();
+            self.published(topic, home).into_iter().filter_map(|class| self.extension(class)).collect();
         let found = self.slice(&found);
-        self.extensions.insert(topic, found);
+        self.extensions.insert((topic, home), found);
         found
     }
 
@@ -61,7 +61,8 @@ impl<'a> Resolver<'a> {
 
     /// The extensions that name the class of `ty`, whatever they say of its arguments.
     pub(crate) fn extensions_of(&mut self, ty: Ty<'a>) -> impl Iterator<Item = Extension<'a>> + Clone + use<'a> {
-        let all = name_of(ty).map_or(&[][..], |name| self.extensions_under(Subject::ExtensionOf, name));
+        let home = ty.class().map(|class| class.unit).filter(|unit| !unit.package.is_empty());
+        let all = name_of(ty).map_or(&[][..], |name| self.extensions_under(Subject::ExtensionOf, name, home));
         let is_of_type =
             move |extension: &Extension<'a>| extension.subject.alternatives().iter().any(|one| one.has_head_of(ty));
         all.iter().copied().filter(is_of_type)
@@ -82,7 +83,11 @@ impl<'a> Resolver<'a> {
     pub(crate) fn extension_member(&mut self, ty: Ty<'a>, query: Query<'a>) -> Meaning<'a> {
         let (mut inherent, mut implemented) = (Hits::new(), SmallVec::<[(bool, Hit); 2]>::new());
         let query = Query { receiver: query.receiver.or(Some(ty)), ..query };
-        for extension in self.extensions_of(ty) {
+        let extensions = self.extensions_of(ty);
+        // Two modules of one outside package may each have a trait of the name.
+        let is_spelled_alike = |one: Option<Ty<'a>>| matches!((one, query.through), (Some(Ty::Outside(one)), Some(Ty::Outside(wanted))) if one.is_same(wanted) && one.module == wanted.module);
+        let has_spelling = extensions.clone().any(|extension| is_spelled_alike(extension.interface));
+        for extension in extensions.filter(|extension| !has_spelling || is_spelled_alike(extension.interface)) {
             let is_wanted = query.through.is_none_or(|wanted| {
                 extension.interface.is_some_and(|one| one.has_head_of(wanted) && self.fit(one, wanted) != Fit::No)
             });
@@ -91,7 +96,7 @@ impl<'a> Resolver<'a> {
             }
             let Some((env, _)) = self.apply(extension, ty) else { continue };
             let mut hits = self.added_members(extension, env, query);
-            hits.retain(|hit| !self.wants_another_wrapper(*hit, ty, query));
+            hits.retain(|hit| !self.wants_a_wrapper(*hit, ty, query));
             match extension.interface {
                 None => inherent.extend(hits),
                 Some(interface) => {
@@ -107,21 +112,25 @@ impl<'a> Resolver<'a> {
                 implemented.into_iter().filter(|(is_in_scope, _)| *is_in_scope || !needs_scope).map(|(_, hit)| hit),
             );
         }
+        // A prelude lists the more specific signature first.
+        if inherent.first().is_some_and(|hit| hit.binding.unit.file.is_none())
+            && inherent.iter().all(|hit| hit.binding.unit.file.is_none())
+        {
+            inherent.truncate(1);
+        }
+        self.keep_awake(&mut inherent, |hit| hit.binding);
         self.meaning_of_hits(&inherent, Rule::Receiver)
     }
 
-    /// A method of `Pin<T>` that takes `Pin<&mut Self>` is not the one that a plain `Pin<T>` calls.
-    fn wants_another_wrapper(&mut self, hit: Hit<'a>, ty: Ty<'a>, query: Query<'a>) -> bool {
+    /// A method that takes `Pin<&mut Self>` is reached from a pinned value, not from the value itself.
+    fn wants_a_wrapper(&mut self, hit: Hit<'a>, ty: Ty<'a>, query: Query<'a>) -> bool {
         let Ty::Function(callable) = hit.ty else { return false };
         let function = callable.function;
         let first = function.unit.facts.parameters[function.get().parameters.range()].first();
         let Some(first) = first.filter(|_| callable.receiver.is_some() && query.derefs == 0) else { return false };
-        match self.eval(function.unit.at(first.ty)) {
-            Ty::Instance(wrapper) => {
-                wrapper.env.first().is_some_and(|(_, inner)| inner.has_head_of(ty)) && Some(wrapper.class) == ty.class()
-            }
-            _ => false,
-        }
+        let Ty::Instance(wrapper) = self.eval(function.unit.at(first.ty)) else { return false };
+        let is_self = |inner: Ty| inner.has_head_of(ty) || matches!(inner, Ty::Var(Var::This(_)));
+        wrapper.class.unit.file.is_none() && wrapper.env.first().is_some_and(|&(_, inner)| is_self(inner))
     }
 
     fn is_in_scope(&mut self, interface: Ty<'a>, query: Query<'a>) -> bool {
@@ -148,12 +157,12 @@ impl<'a> Resolver<'a> {
     pub(crate) fn blanket_member(&mut self, ty: Ty<'a>, query: Query<'a>, accepts_unproved: bool) -> Meaning<'a> {
         let query = Query { receiver: query.receiver.or(Some(ty)), ..query };
         let mut best = (Fit::No, Hits::new());
-        for class in self.published(Topic::new(Subject::InterfaceWith, query.name.hash)) {
+        for class in self.published(Topic::new(Subject::InterfaceWith, query.name.hash), None) {
             let interface = self.instance(class, &[]);
             if query.through.is_some_and(|wanted| !wanted.has_head_of(interface)) {
                 continue;
             }
-            for &extension in self.extensions_under(Subject::BlanketOf, class.name()) {
+            for &extension in self.extensions_under(Subject::BlanketOf, class.name(), None) {
                 if !extension.interface.is_some_and(|one| one.has_head_of(interface)) || !declares(extension, query) {
                     continue;
                 }
@@ -195,7 +204,7 @@ impl<'a> Resolver<'a> {
                 return Some(self.substitute(extension.interface?, &env));
             }
         }
-        let blankets = self.extensions_under(Subject::BlanketOf, name_of(interface)?);
+        let blankets = self.extensions_under(Subject::BlanketOf, name_of(interface)?, None);
         blankets.iter().copied().filter(is_of_interface).find_map(|extension| {
             let (env, _) = self.apply_blanket(extension, ty).filter(|&(_, fit)| fit == Fit::Yes)?;
             Some(self.substitute(extension.interface?, &env))
@@ -209,7 +218,7 @@ impl<'a> Resolver<'a> {
 
     /// Whether a type that is not known by name could have the member through one of the project's interfaces.
     pub(crate) fn is_added_by_an_interface(&mut self, query: Query<'a>) -> bool {
-        self.published(Topic::new(Subject::InterfaceWith, query.name.hash))
+        self.published(Topic::new(Subject::InterfaceWith, query.name.hash), None)
             .into_iter()
             .any(|class| class.unit.file.is_some() && self.is_in_scope(self.instance(class, &[]), query))
     }

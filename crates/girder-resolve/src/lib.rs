@@ -10,6 +10,7 @@
 //!   same links whatever the thread count or the order of edits.
 //! - A matching name is not proof. Without a binding or a receiver type, the best answer is `Unknown`.
 
+mod builds;
 mod calls;
 mod eval;
 mod extensions;
@@ -24,6 +25,8 @@ mod ty;
 
 use girder_model::{Facts, FileId, Layout, Links, Rules, Topic};
 
+use crate::builds::Build;
+
 /// The facts of a project's files.
 pub trait Project: Sync {
     /// Asked only for files that the layout was given or that [`Project::publishers`] named.
@@ -36,5 +39,11 @@ pub trait Project: Sync {
 /// Resolves one file of a family. Files are independent of each other, so any number may be resolved at once.
 pub fn resolve(rules: &dyn Rules, layout: &dyn Layout, project: &dyn Project, file: FileId) -> Links {
     let arena = bumpalo::Bump::new();
-    resolver::Resolver::new(&arena, rules, layout, project).links(file)
+    let resolver = |build| resolver::Resolver::new(&arena, rules, layout, project, build);
+    let mut first =
+        resolver(if layout.is_dormant(file) { Build::Any } else { Build::Usual { passed_over_a_variant: false } });
+    let outcomes = first.outcomes(file);
+    let in_any_build =
+        (first.build == Build::Usual { passed_over_a_variant: true }).then(|| resolver(Build::Any).outcomes(file));
+    first.links(file, outcomes, in_any_build)
 }

@@ -14,11 +14,12 @@ use crate::ty::{Ty, Var};
 
 /// An [`Answer`] that has not been given its own allocations yet, since most sites repeat an earlier one.
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct Outcome {
+pub(crate) struct Outcome {
     name: Sym,
     certainty: Certainty,
     rule: Rule,
     targets: SmallVec<[Target; 2]>,
+    in_other_builds: Vec<Target>,
     dispatches: Vec<Dispatch>,
     guess: Option<Guess>,
 }
@@ -46,35 +47,62 @@ impl Alternatives {
 }
 
 impl<'a> Resolver<'a> {
-    pub(crate) fn links(mut self, file: FileId) -> Links {
+    /// For each site of a file: its outcome, and that of the alias that it calls through.
+    pub(crate) fn outcomes(&mut self, file: FileId) -> Vec<[Option<Outcome>; 2]> {
         let unit = self.file(file);
-        let mut links = Links::default();
+        let of_site = |site: &Site| {
+            self.with_own_budget(|this| {
+                let call = Call::at(unit.at(site.expr)).filter(|_| site.kind == SiteKind::Call);
+                let outcome = this.outcome(unit, site, call);
+                let alias = call.zip(outcome.as_ref()).and_then(|(call, outcome)| this.alias_called(call, outcome));
+                [outcome, alias]
+            })
+        };
+        unit.facts.sites.iter().map(of_site).collect()
+    }
+
+    pub(crate) fn links(
+        mut self,
+        file: FileId,
+        usual: Vec<[Option<Outcome>; 2]>,
+        any: Option<Vec<[Option<Outcome>; 2]>>,
+    ) -> Links {
+        let unit = self.file(file);
+        let mut links = Links { types: self.type_records(unit), ..Links::default() };
         let mut numbers: FxHashMap<Outcome, u32> = FxHashMap::default();
-        for site in &unit.facts.sites {
+        let mut any = any.into_iter().flatten();
+        for (site, [mut outcome, alias]) in unit.facts.sites.iter().zip(usual) {
+            match (&mut outcome, any.next()) {
+                (Some(usual), Some([Some(other), _])) if !site.is_dormant => {
+                    usual
+                        .in_other_builds
+                        .extend(other.targets.into_iter().filter(|target| !usual.targets.contains(target)));
+                }
+                (_, Some([other @ Some(_), _])) => outcome = other,
+                _ => {}
+            }
             let call = Call::at(unit.at(site.expr)).filter(|_| site.kind == SiteKind::Call);
-            let Some(outcome) = self.with_own_budget(|this| this.outcome(unit, site, call)) else { continue };
-            let alias = call.and_then(|call| self.alias_called(call, &outcome));
             let arguments = call.and_then(Call::argument_count).and_then(|count| u8::try_from(count).ok());
-            for (kind, outcome) in [(site.kind, outcome)].into_iter().chain(alias.map(|alias| (SiteKind::Value, alias)))
+            for (kind, outcome) in
+                outcome.map(|one| (site.kind, one)).into_iter().chain(alias.map(|one| (SiteKind::Value, one)))
             {
                 let answer = *numbers.entry(outcome).or_insert_with_key(|outcome| {
-                    let Outcome { name, certainty, rule, targets, dispatches, guess } = outcome.clone();
-                    let name = unit.name(name).text.to_owned();
-                    links.answers.push(Answer {
-                        name,
-                        certainty,
-                        rule,
-                        targets: targets.into_vec(),
-                        dispatches,
-                        guess,
-                    });
+                    let Outcome { name, certainty, rule, targets, in_other_builds, dispatches, guess } =
+                        outcome.clone();
+                    let (name, targets) = (unit.name(name).text.to_owned(), targets.into_vec());
+                    links.answers.push(Answer { name, certainty, rule, targets, in_other_builds, dispatches, guess });
                     links.answers.len() as u32 - 1
                 });
-                let &Site { line, offset, owner, .. } = site;
-                links.sites.push(Link { kind, line, offset, owner, arguments, answer });
+                links.sites.push(Link {
+                    kind,
+                    line: site.line,
+                    offset: site.offset,
+                    owner: site.owner,
+                    arguments,
+                    answer,
+                });
             }
         }
-        links.types = self.type_records(unit);
         links
     }
 
@@ -104,7 +132,15 @@ impl<'a> Resolver<'a> {
         let guess = meaning.doubt.filter(|_| !is_module && !is_injected);
         let leads_inside = !found.targets.is_empty() || !dispatches.is_empty() || guess.is_some();
         let is_kept = leads_inside || matches!(site.kind, SiteKind::Call | SiteKind::Import);
-        is_kept.then_some(Outcome { name: site.name, certainty, rule, targets: found.targets, dispatches, guess })
+        is_kept.then_some(Outcome {
+            name: site.name,
+            certainty,
+            rule,
+            targets: found.targets,
+            in_other_builds: Vec::new(),
+            dispatches,
+            guess,
+        })
     }
 
     /// A call of `parse` after `parse = Parser.run` is a call of `run`, and a use of `parse` as well.
@@ -120,6 +156,7 @@ impl<'a> Resolver<'a> {
             certainty,
             rule: meaning.rule,
             targets: found.targets,
+            in_other_builds: Vec::new(),
             dispatches: Vec::new(),
             guess: None,
         })

@@ -45,7 +45,12 @@ impl<'a> Resolver<'a> {
     pub(crate) fn member(&mut self, base: Ty<'a>, query: Query<'a>) -> Meaning<'a> {
         let guess =
             if self.semantics.dynamic || query.spaces.contains(Spaces::VALUE) { Guess::Any } else { Guess::Members };
-        match self.search(base, query) {
+        let mut found = self.search(base, query);
+        if found.is_absent() && self.semantics.deref_target.is_some() {
+            // A macro may have put the value in the wrapper that the method wants.
+            found = self.search(base, Query { derefs: 1, ..query });
+        }
+        match found {
             meaning if meaning.is_absent() && meaning.ty != Ty::Nothing => {
                 Meaning::doubtful(Rule::MissingMember, Guess::Members)
             }
@@ -149,7 +154,7 @@ impl<'a> Resolver<'a> {
         if is_value || (foreign.package.is_empty() && foreign.name.is_empty()) {
             return self.search(Ty::Outside(&Outside::NAMELESS), query);
         }
-        let member = Ty::Foreign(self.arena.alloc(Outside { name: query.name.text, ..*foreign }));
+        let member = Ty::Foreign(self.arena.alloc(Outside { name: query.name.text, module: foreign.name, ..*foreign }));
         if !self.semantics.extensions || !foreign.name.starts_with(char::is_uppercase) {
             return Meaning::outside(member);
         }
@@ -322,12 +327,13 @@ impl<'a> Resolver<'a> {
     /// The members written in `owner`, as the receiver sees them.
     pub(crate) fn own_members(&mut self, owner: &Owner<'a>, query: Query<'a>) -> Hits<'a> {
         let mut bindings: SmallVec<[_; 4]> = owner.class.members().bindings(query.name, query.spaces).collect();
+        self.keep_awake(&mut bindings, |binding| *binding);
         let mut prefer = |flag: BindingFlags, is_set: bool| {
             if bindings.iter().any(|binding| binding.get().flags.contains(flag) == is_set) {
                 bindings.retain(|binding| binding.get().flags.contains(flag) == is_set);
             }
         };
-        prefer(BindingFlags::DORMANT, false);
+
         prefer(BindingFlags::STATIC, query.is_static);
         prefer(BindingFlags::DECLARED, true);
         if bindings.iter().any(|binding| binding.get().flags.contains(BindingFlags::RUNS)) {

@@ -102,11 +102,17 @@ impl<'a> Resolver<'a> {
         if own.is_found() {
             return own;
         }
-        let mut unsure = own;
+        let (mut unsure, mut dormant) = (own, Meaning::ABSENT);
         let mut found = Meanings::new();
         for glob in &scope.unit.facts[scope.id].globs {
             if access == Access::Full || matches!(glob.kind, GlobKind::Public | GlobKind::Enclosing) {
                 match self.through_glob(scope.unit, *glob, name, spaces) {
+                    meaning
+                        if meaning.is_found()
+                            && glob.guard.is_some_and(|guard| self.passes_over(scope.unit.at(guard))) =>
+                    {
+                        dormant = dormant.or(meaning)
+                    }
                     meaning if meaning.is_found() && !is_only_possible(&meaning) => {
                         found.push(meaning.by(Rule::Import))
                     }
@@ -114,7 +120,7 @@ impl<'a> Resolver<'a> {
                 }
             }
         }
-        self.either(&found).or(unsure)
+        self.either(&found).or(dormant).or(unsure)
     }
 
     fn through_glob(&mut self, unit: Unit<'a>, glob: Glob, name: Name<'a>, spaces: Spaces) -> Meaning<'a> {
@@ -144,15 +150,12 @@ impl<'a> Resolver<'a> {
     }
 
     /// The meaning of bindings of one name, with imports followed.
-    pub(crate) fn bound(
-        &mut self,
-        bindings: impl Iterator<Item = At<'a, BindingId>> + Clone,
-        spaces: Spaces,
-    ) -> Meaning<'a> {
+    pub(crate) fn bound(&mut self, bindings: impl Iterator<Item = At<'a, BindingId>>, spaces: Spaces) -> Meaning<'a> {
         let has = |binding: At<'a, BindingId>, flag| binding.get().flags.contains(flag);
-        let is_awake = bindings.clone().any(|binding| !has(binding, BindingFlags::DORMANT));
+        let mut bindings: SmallVec<[_; 2]> = bindings.collect();
+        self.keep_awake(&mut bindings, |binding| *binding);
         let (mut hits, mut meanings) = (Hits::new(), Meanings::new());
-        for binding in bindings.filter(|&binding| !is_awake || !has(binding, BindingFlags::DORMANT)) {
+        for binding in bindings {
             if has(binding, BindingFlags::ALIAS) {
                 let meaning = self.meaning(binding.unit.at(binding.get().value), spaces);
                 meanings.push(if meaning.doubt.is_some() {
@@ -258,7 +261,7 @@ impl<'a> Resolver<'a> {
     }
 
     pub(crate) fn foreign(&self, package: &'a str, name: &'a str) -> Meaning<'a> {
-        Meaning::outside(Ty::Foreign(self.arena.alloc(Outside { package, name, arguments: &[] })))
+        Meaning::outside(Ty::Foreign(self.arena.alloc(Outside { package, name, ..Outside::NAMELESS })))
     }
 
     /// What a prelude says of a name in an outside module. A package's prelude also answers for its submodules.
@@ -279,7 +282,8 @@ impl<'a> Resolver<'a> {
         }
         let facts = unit.facts;
         let is_written = facts.exprs.iter().any(|expr| {
-            matches!(*expr, Expr::Member { name: written, .. } | Expr::Name { name: written, .. } if facts.names.hash(written) == name.hash)
+            matches!(*expr, Expr::Member { name: written, spaces, .. } | Expr::Name { name: written, spaces, .. }
+                if facts.names.hash(written) == name.hash && spaces.contains(Spaces::TYPE))
         });
         let seen = is_written || facts.classes.iter().any(|class| facts.names.hash(class.name) == name.hash) || {
             let mut with_globs =

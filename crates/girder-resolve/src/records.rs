@@ -185,21 +185,26 @@ impl<'a> Resolver<'a> {
             let passed =
                 unit.facts.parameters[function.parameters.range()].iter().skip(usize::from(function.takes_receiver));
             for ty in passed.map(|parameter| parameter.ty).chain([function.returns]) {
-                hash_shape(self.eval(unit.at(ty)), &mut hasher);
+                let ty = self.eval(unit.at(ty));
+                self.hash_shape(ty, &mut hasher);
             }
         }
         Selector(hasher.finish() as u32)
     }
-}
 
-/// Equal for types that are the same, and seldom for others.
-fn hash_shape(ty: Ty, hasher: &mut FxHasher) {
-    match ty {
-        Ty::Instance(instance) => instance.class.name().text.hash(hasher),
-        Ty::Outside(outside) => outside.name.hash(hasher),
-        Ty::Tuple(parts) => parts.iter().for_each(|&part| hash_shape(part, hasher)),
-        Ty::Nothing => {}
-        Ty::Plain => 1.hash(hasher),
-        _ => 2.hash(hasher),
+    /// Equal for types that are the same, and seldom for others.
+    fn hash_shape(&self, ty: Ty, hasher: &mut FxHasher) {
+        match ty {
+            Ty::Instance(instance) => {
+                let package = instance.class.unit.file.and_then(|file| self.layout.package_of(file));
+                (instance.class.name().text, package.and_then(|package| self.layout.declared_name(package)))
+                    .hash(hasher);
+            }
+            Ty::Outside(outside) => (outside.name, None::<&str>).hash(hasher),
+            Ty::Tuple(parts) => parts.iter().for_each(|&part| self.hash_shape(part, hasher)),
+            Ty::Nothing => {}
+            Ty::Plain => 1.hash(hasher),
+            _ => 2.hash(hasher),
+        }
     }
 }

@@ -10,6 +10,7 @@ use girder_model::{
 use rustc_hash::FxHashMap;
 
 use crate::Project;
+use crate::builds::Build;
 use crate::extensions::Extension;
 use crate::meaning::Meaning;
 use crate::ty::Ty;
@@ -144,8 +145,9 @@ pub(crate) struct Resolver<'a> {
     pub(crate) semantics: &'a Semantics,
     pub(crate) layout: &'a dyn Layout,
     pub(crate) project: &'a dyn Project,
+    pub(crate) build: Build,
     pub(crate) lineages: FxHashMap<At<'a, ClassId>, &'a [Ty<'a>]>,
-    pub(crate) extensions: FxHashMap<girder_model::Topic, &'a [Extension<'a>]>,
+    pub(crate) extensions: FxHashMap<(girder_model::Topic, Option<Unit<'a>>), &'a [Extension<'a>]>,
     pub(crate) imports: FxHashMap<(Unit<'a>, Sym), Meaning<'a>>,
     pub(crate) interfaces_in_scope: FxHashMap<(Unit<'a>, u64), bool>,
     files: FxHashMap<FileId, Unit<'a>>,
@@ -158,13 +160,20 @@ pub(crate) struct Resolver<'a> {
 }
 
 impl<'a> Resolver<'a> {
-    pub(crate) fn new(arena: &'a Bump, rules: &'a dyn Rules, layout: &'a dyn Layout, project: &'a dyn Project) -> Self {
+    pub(crate) fn new(
+        arena: &'a Bump,
+        rules: &'a dyn Rules,
+        layout: &'a dyn Layout,
+        project: &'a dyn Project,
+        build: Build,
+    ) -> Self {
         Self {
             arena,
             rules,
             semantics: rules.semantics(),
             layout,
             project,
+            build,
             lineages: FxHashMap::default(),
             extensions: FxHashMap::default(),
             imports: FxHashMap::default(),

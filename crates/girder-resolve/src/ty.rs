@@ -72,6 +72,8 @@ pub(crate) struct Outside<'a> {
     pub(crate) package: &'a str,
     /// The last name of its path, since re-exports make the rest unreliable. Empty if there is none.
     pub(crate) name: &'a str,
+    /// The name before that, which only breaks ties.
+    pub(crate) module: &'a str,
     pub(crate) arguments: &'a [Ty<'a>],
 }
 
@@ -85,7 +87,7 @@ pub(crate) struct Projection<'a> {
 }
 
 impl Outside<'_> {
-    pub(crate) const NAMELESS: Outside<'static> = Outside { package: "", name: "", arguments: &[] };
+    pub(crate) const NAMELESS: Outside<'static> = Outside { package: "", name: "", module: "", arguments: &[] };
 
     pub(crate) fn is_same(&self, other: &Self) -> bool {
         !self.name.is_empty() && self.name == other.name && self.package == other.package

@@ -32,6 +32,10 @@ pub(crate) struct Builder<'s> {
     pub(crate) scope: ScopeId,
     /// The definition that new sites and definitions belong to.
     pub(crate) owner: Option<DefId>,
+    /// The usual build leaves out the code being lowered.
+    pub(crate) is_dormant: bool,
+    /// The macro whose arguments are being lowered as items.
+    pub(crate) guard: Option<ExprId>,
     syms: FxHashMap<u64, Sym>,
     builtins: FxHashMap<Sym, ExprId>,
     drafts: Vec<Draft>,
@@ -82,6 +86,8 @@ impl<'s> Builder<'s> {
             header: Header::default(),
             scope: ScopeId::FILE,
             owner: None,
+            is_dormant: false,
+            guard: None,
             syms: FxHashMap::default(),
             builtins: FxHashMap::default(),
             drafts: Vec::new(),
@@ -228,7 +234,15 @@ impl<'s> Builder<'s> {
     pub(crate) fn site(&mut self, kind: SiteKind, word: Word, expr: ExprId) -> ExprId {
         if !word.text.is_empty() {
             let name = self.sym(word.text);
-            self.facts.sites.push(Site { kind, name, expr, line: 0, offset: word.at, owner: self.owner });
+            self.facts.sites.push(Site {
+                kind,
+                name,
+                expr,
+                line: 0,
+                offset: word.at,
+                owner: self.owner,
+                is_dormant: self.is_dormant,
+            });
         }
         expr
     }

@@ -76,7 +76,8 @@ impl Builder<'_> {
     }
 
     pub(crate) fn glob(&mut self, scope: ScopeId, source: ExprId, kind: GlobKind) {
-        self.scope_mut(scope).globs.push(Glob { source, kind });
+        let guard = if self.is_dormant { Some(ExprId::NOTHING) } else { self.guard };
+        self.scope_mut(scope).globs.push(Glob { source, kind, guard });
     }
 
     pub(crate) fn name(&mut self, text: &str, spaces: Spaces) -> ExprId {
@@ -104,6 +105,7 @@ impl Builder<'_> {
             def: None,
             value,
             default: None,
+            guard: None,
         });
         self.scopes.bound.entry((scope, name)).or_default().push(Bound { id, reach, at: self.flow.tick() });
         if self.scope_kind(scope) != ScopeKind::Members {

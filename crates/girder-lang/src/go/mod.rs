@@ -1,10 +1,11 @@
 //! Go.
 //!
-//! Pointers are erased, so `*T` is `T`, and every build tag is on.
+//! Pointers are erased, so `*T` is `T`.
 //!
 //! Known gaps: a call through an outside interface reaches the project's implementations only if the prelude
 //! describes that interface.
 
+mod constraints;
 mod declarations;
 mod expressions;
 mod modules;
@@ -107,6 +108,7 @@ struct Lowering<'b, 's> {
 fn lower(out: &mut Builder) {
     let tree = GRAMMAR.parse(out.text(), 0);
     out.adopt(&tree);
+    out.header.is_dormant = constraints::is_constrained_to_another_build(out.text());
     Lowering { out }.visit_children(tree.root());
 }
 

@@ -1,8 +1,9 @@
 //! From an import path to a package: the files of one folder that declare one name.
 
 use girder_model::{FileId, Imported, Layout, Manifest, ModuleId, SourceFile};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::constraints::is_named_for_another_build;
 use crate::paths;
 
 #[derive(Default)]
@@ -11,6 +12,7 @@ pub(super) struct Packages {
     /// The package in each folder that an import means.
     importable: FxHashMap<String, ModuleId>,
     by_file: FxHashMap<FileId, ModuleId>,
+    dormant: FxHashSet<FileId>,
     /// The path that each `go.mod` declares, by its folder.
     modules: FxHashMap<String, String>,
     module_folders: FxHashMap<String, String>,
@@ -42,6 +44,9 @@ impl Packages {
             let package = &mut this.packages[id.index()];
             if file.path.ends_with("_test.go") { &mut package.tests } else { &mut package.files }.push(file.id);
             this.by_file.insert(file.id, id);
+            if file.header.is_dormant || is_named_for_another_build(paths::file_name(file.path)) {
+                this.dormant.insert(file.id);
+            }
         }
         // Beside a library, a `main` is a generator that no build includes.
         let rank = |package: &Package| (!package.files.is_empty(), package.name != "main", package.files.len());
@@ -96,6 +101,10 @@ impl Layout for Packages {
 
     fn package_of(&self, file: FileId) -> Option<ModuleId> {
         self.by_file.get(&file).copied()
+    }
+
+    fn is_dormant(&self, file: FileId) -> bool {
+        self.dormant.contains(&file)
     }
 
     fn declared_name(&self, module: ModuleId) -> Option<&str> {

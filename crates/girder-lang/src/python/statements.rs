@@ -324,7 +324,7 @@ impl Lowering<'_, '_> {
             let declared_earlier =
                 earlier.iter().map(|&one| self.out.facts[one]).find(|one| one.flags.contains(BindingFlags::DECLARED));
             let narrowed = match assigned.declared.or(declared_earlier.map(|binding| binding.value)) {
-                Some(expected) => self.out.expr(Expr::Hinted { value: assigned.value, expected }),
+                Some(declared) => self.out.expr(Expr::Assigned { value: assigned.value, declared }),
                 None => assigned.value,
             };
             let spaces = if is_field { girder_model::Spaces::FIELD } else { NAMES };
@@ -334,7 +334,7 @@ impl Lowering<'_, '_> {
             if is_field {
                 let field = self.expr(target);
                 self.out.forget(target.text());
-                let narrowed = self.out.expr(Expr::Hinted { value: assigned.value, expected: field });
+                let narrowed = self.out.expr(Expr::Assigned { value: assigned.value, declared: field });
                 self.out.prove(target.text(), narrowed);
             }
             return;

@@ -68,40 +68,48 @@ impl<'t> Attributes<'t> {
         let mut flags = DefFlags::empty();
         flags.set(DefFlags::TEST, self.all().any(|(name, _)| is_test(name)));
         flags.set(DefFlags::DECORATED, self.all().any(|(name, _)| !INERT.contains(&name) && !is_test(name)));
-        flags.set(DefFlags::TEST_ONLY, self.is_off_unless(|key| key != "test"));
+        let needs_test =
+            |predicate| evaluate(predicate, |key, _| (key == "test").then_some(false)).contains(&Some(false));
+        flags.set(DefFlags::TEST_ONLY, self.arguments_of("cfg").any(needs_test));
         flags
     }
 
-    /// Whether it needs a `cfg` that neither Cargo nor the target sets.
     pub(super) fn is_dormant(&self) -> bool {
-        self.is_off_unless(|key| {
-            key.starts_with("target_")
-                || matches!(key, "feature" | "test" | "unix" | "windows" | "debug_assertions" | "panic")
-        })
+        self.arguments_of("cfg").any(is_off_in_the_usual_build)
     }
 
-    fn is_off_unless(&self, may_be_set: impl Fn(&str) -> bool + Copy) -> bool {
-        self.arguments_of("cfg").any(|predicate| evaluate(predicate, may_be_set).contains(&Some(false)))
+    pub(super) fn has(&self, wanted: &str) -> bool {
+        self.all().any(|(name, _)| name == wanted)
     }
 }
 
-/// The value of each predicate in a list, where it does not depend on the keys that may be set.
-fn evaluate(list: Node, may_be_set: impl Fn(&str) -> bool + Copy) -> Vec<Option<bool>> {
+/// The usual build has every feature and no custom flag, on a 64-bit machine of any system, with or without tests.
+pub(super) fn is_off_in_the_usual_build(predicate: Node) -> bool {
+    let setting = |key: &str, value: &str| match key {
+        "feature" | "target_has_atomic" => Some(true),
+        "target_pointer_width" => Some(value == "\"64\""),
+        "test" | "unix" | "windows" | "debug_assertions" | "panic" => None,
+        _ => (!key.starts_with("target_")).then_some(false),
+    };
+    evaluate(predicate, setting).contains(&Some(false))
+}
+
+/// The value of each predicate in a list, where `setting` says enough of its keys.
+fn evaluate(list: Node, setting: impl Fn(&str, &str) -> Option<bool> + Copy) -> Vec<Option<bool>> {
     let mut values = Vec::new();
     let mut parts = list.children().peekable();
     while let Some(part) = parts.next() {
-        let operands = parts.next_if(|next| next.is(Kind::TokenTree)).map(|inner| evaluate(inner, may_be_set));
-        let decided_by = |operands: &[Option<bool>], value: bool| match () {
-            () if operands.contains(&Some(value)) => Some(value),
-            () => (!operands.contains(&None)).then_some(!value),
+        let operands = parts.next_if(|next| next.is(Kind::TokenTree)).map(|inner| evaluate(inner, setting));
+        let value = parts.next_if(|next| next.is(Kind::StringLiteral)).map_or("", Node::text);
+        let decided_by = |operands: &[Option<bool>], value: bool| {
+            if operands.contains(&Some(value)) { Some(value) } else { (!operands.contains(&None)).then_some(!value) }
         };
-        match (part.text(), operands) {
-            ("not", Some(operands)) => values.push(operands.first().copied().flatten().map(|value| !value)),
-            ("all", Some(operands)) => values.push(decided_by(&operands, false)),
-            ("any", Some(operands)) => values.push(decided_by(&operands, true)),
-            (key, _) if part.is(Kind::Identifier) => values.push((!may_be_set(key)).then_some(false)),
-            _ => {}
-        }
+        values.push(match (part.text(), operands) {
+            ("not", Some(operands)) => operands.first().copied().flatten().map(|value| !value),
+            ("all", Some(operands)) => decided_by(&operands, false),
+            ("any", Some(operands)) => decided_by(&operands, true),
+            (key, _) => setting(key, value).filter(|_| part.is(Kind::Identifier)),
+        });
     }
     values
 }

@@ -2,7 +2,7 @@
 
 use girder_model::{Expr, ExprId, ParameterKind, SiteKind, Spaces};
 
-use super::{Field, Kind, Lowering, Node};
+use super::{Field, Kind, Lowering, Node, last_name};
 use crate::builder::{Exprs, ScopeKind, Signature, Want};
 
 impl Lowering<'_, '_> {
@@ -195,8 +195,9 @@ impl Lowering<'_, '_> {
             written.enumerate().map(|(position, one)| self.wanted_expr(one, Want::Argument(call, position))).collect();
         self.out.end_call(call, callee, &arguments);
         // `Default::default()` and `.into()` are whatever is wanted of them.
-        let needs_context =
-            arguments.is_empty() && (name.is(Kind::ScopedIdentifier) || name.field_text(Field::Field) == "into");
+        let may_name_a_trait =
+            name.field(Field::Path).is_some_and(|path| last_name(path).starts_with(char::is_uppercase));
+        let needs_context = may_name_a_trait || name.field_text(Field::Field) == "into";
         if needs_context || matches!(want, Want::Type(_)) {
             self.out.hint_call(call, want);
         }

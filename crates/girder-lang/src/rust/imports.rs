@@ -71,9 +71,7 @@ impl Lowering<'_, '_> {
                     Some(_) => GlobKind::Public,
                     None => GlobKind::Private,
                 };
-                if !self.is_dormant {
-                    self.out.glob(self.out.scope, source.unwrap_or_default(), kind);
-                }
+                self.out.glob(self.out.scope, source.unwrap_or_default(), kind);
             }
             _ => {
                 let path = tree.field(Field::Path).filter(|_| tree.is(Kind::UseAsClause)).unwrap_or(tree);

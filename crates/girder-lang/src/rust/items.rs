@@ -23,10 +23,10 @@ impl Lowering<'_, '_> {
                 continue;
             }
             let attributes = std::mem::take(&mut attributes);
-            let was_dormant = self.is_dormant;
-            self.is_dormant |= attributes.is_dormant();
+            let was_dormant = self.out.is_dormant;
+            self.out.is_dormant |= attributes.is_dormant();
             let result = self.statement(node, &attributes, if nodes.peek().is_none() { want } else { Want::Anything });
-            self.is_dormant = was_dormant;
+            self.out.is_dormant = was_dormant;
             if value != ExprId::NOTHING {
                 value = result;
             }
@@ -107,9 +107,11 @@ impl Lowering<'_, '_> {
         if let Some(class) = self.container.filter(|&class| self.out.facts[class].kind == ClassKind::Interface) {
             self.out.publish(Subject::InterfaceWith, name, class);
         }
+        let (is_dormant, guard) = (self.out.is_dormant, self.out.guard);
         let binding = self.out.declare(scope, name, spaces, value, def);
+        binding.guard = guard;
         binding.flags.set(BindingFlags::PRIVATE, node.child(Kind::VisibilityModifier).is_none());
-        binding.flags.set(BindingFlags::DORMANT, self.is_dormant);
+        binding.flags.set(BindingFlags::DORMANT, is_dormant);
         binding
     }
 
@@ -192,6 +194,9 @@ impl Lowering<'_, '_> {
                 }
                 Some(body) => {
                     let signature = this.fields(body, Some(members), signature());
+                    if this.inside_macro == "pin_project" || attributes.has("pin_project") {
+                        this.pin_projection(body, members, &signature);
+                    }
                     let constructor = this.out.function(Some(def), &signature, itself);
                     this.out.declare(members, "@new", Spaces::VALUE, constructor, None);
                     body.is(Kind::OrderedFieldDeclarationList).then_some(constructor)
@@ -204,6 +209,25 @@ impl Lowering<'_, '_> {
         if let Some(value) = value {
             self.bind_item(node, name.text(), Spaces::VALUE, value, Some(def));
         }
+    }
+
+    /// `project()` gives a struct's fields back, those marked `#[pin]` pinned.
+    fn pin_projection(&mut self, fields: Node, members: ScopeId, constructor: &Signature) {
+        let projected = self.out.class(ClassKind::Anonymous, "", None);
+        let (mut parameters, mut is_pinned) = (constructor.parameters.iter(), false);
+        for node in fields.children() {
+            is_pinned |= node.text() == "#[pin]";
+            let Some(field) = node.is(Kind::FieldDeclaration).then(|| parameters.next()).flatten() else { continue };
+            let ty = if std::mem::take(&mut is_pinned) { self.out.builtin("Pin", &[field.ty]) } else { field.ty };
+            let name = node.field_text(Field::Name);
+            let def = self.out.bindings_of(members, name).first().and_then(|&binding| self.out.facts[binding].def);
+            self.out.declare(self.out.facts[projected].members, name, Spaces::FIELD, ty, def);
+        }
+        let returns = self.out.instance_of_class(projected);
+        let project = self.out.function(None, &Signature::default(), returns);
+        ["project", "project_ref"]
+            .into_iter()
+            .for_each(|name| _ = self.out.declare(members, name, Spaces::METHOD, project, None));
     }
 
     /// A derived implementation has no members of its own, so its calls go to the trait.
@@ -375,7 +399,7 @@ impl Lowering<'_, '_> {
         let ty = node.field(Field::Type).map_or(ExprId::UNKNOWN, |ty| self.ty(ty));
         node.field(Field::Value).into_iter().for_each(|value| _ = self.wanted_expr(value, Want::Type(ty)));
         (self.out.owner, self.container) = (owner, container);
-        let ty = if self.is_thread_local { self.out.builtin("LocalKey", &[ty]) } else { ty };
+        let ty = if self.inside_macro.ends_with("thread_local") { self.out.builtin("LocalKey", &[ty]) } else { ty };
         self.bind_item(node, name.text(), Spaces::VALUE, ty, def);
     }
 }

@@ -1,8 +1,8 @@
 //! Macros. Their arguments and bodies are tokens to the parser, so they are parsed again as code.
 
-use girder_model::{BindingFlags, DefKind, Expr, ExprId, SiteKind, Spaces};
+use girder_model::{BindingFlags, DefKind, Expr, ExprId, GlobKind, SiteKind, Spaces};
 
-use super::attributes::Attributes;
+use super::attributes::{Attributes, is_off_in_the_usual_build};
 use super::{Field, GRAMMAR, Kind, Lowering, Node, last_name};
 use crate::builder::{ScopeKind, Want};
 use crate::syntax::Word;
@@ -30,11 +30,25 @@ impl Lowering<'_, '_> {
             self.statements(tree.root(), Want::Anything);
             self.macro_depth -= 1;
         }
+        let written = self.out.all_bindings_in(self.out.scope).into_iter().map(|binding| self.out.facts[binding]);
+        let awake = written.filter(|binding| !binding.flags.contains(BindingFlags::DORMANT));
+        let mut hosts: Vec<_> = awake
+            .filter_map(
+                |binding| if let Expr::Module(scope) = self.out.facts[binding.value] { Some(scope) } else { None },
+            )
+            .collect();
+        hosts.sort();
+        if !hosts.is_empty() && node.text().contains(":tt") {
+            self.hosts.insert(name.text().to_owned(), hosts);
+        }
         (self.out.owner, self.out.scope, self.container) = (owner, outer, container);
-        let value =
-            if bodies.clone().any(unwraps_its_argument) { self.out.builtin_name("unwrapped") } else { ExprId::UNKNOWN };
+        let value = match () {
+            () if bodies.clone().any(unwraps_its_argument) => self.out.builtin_name("unwrapped"),
+            () if bodies.clone().all(hides_its_argument) => ExprId::NOTHING,
+            () => ExprId::UNKNOWN,
+        };
         self.bind_item(node, name.text(), Spaces::MACRO, value, Some(def));
-        if !self.out.in_function() && !self.is_dormant {
+        if !self.out.in_function() && !self.out.is_dormant {
             let globals = self.out.globals();
             self.out.declare(globals, name.text(), Spaces::MACRO, value, Some(def)).flags = BindingFlags::empty();
         }
@@ -46,14 +60,36 @@ impl Lowering<'_, '_> {
         };
         let callee = self.path(path, Spaces::MACRO, SiteKind::Value);
         let call = self.out.begin_call(callee);
-        let outer = std::mem::replace(&mut self.is_thread_local, last_name(path).ends_with("thread_local"));
+        let outer =
+            (std::mem::replace(&mut self.inside_macro, last_name(path).to_owned()), self.out.guard, self.out.scope);
+        if !self.out.in_function() {
+            // A macro inside one that expands to nothing is gone too.
+            self.out.guard =
+                Some(outer.1.map_or(callee, |enclosing| self.out.listed(Expr::Tuple, &[enclosing, callee])));
+        }
+        if let Some(hosts) = self.hosts.get(last_name(path)).cloned() {
+            self.out.enter(ScopeKind::Module);
+            for host in hosts {
+                let module = self.out.expr(Expr::Module(host));
+                self.out.glob(self.out.scope, module, GlobKind::Enclosing);
+            }
+        }
         let first = self.tokens_as_code(tokens);
-        self.is_thread_local = outer;
+        (self.inside_macro, self.out.guard, self.out.scope) = outer;
         self.out.end_call(call, callee, &[first]);
         match last_name(path) {
             "vec" => self.out.builtin("Vec", &[first]),
             "format" => self.out.builtin("String", &[]),
-            "pin" => self.out.builtin("Pin", &[first]),
+            "pin" | "pin_mut" => {
+                let pinned = self.out.builtin("Pin", &[first]);
+                // As a statement, it pins the variable where it stands.
+                tokens
+                    .first()
+                    .filter(|_| tokens.children().count() == 1)
+                    .into_iter()
+                    .for_each(|name| self.bind_variable(name.text(), pinned));
+                pinned
+            }
             "dbg" => first,
             "panic" | "unreachable" | "todo" | "unimplemented" => ExprId::NOTHING,
             _ => call,
@@ -221,4 +257,13 @@ fn unwraps_its_argument(body: Node) -> bool {
             matches!(arm, ["Ok" | "Some" | "Ready", bound, "=>", value, ","] if bound.trim_matches(['(', ')']) == *value)
         })
     })
+}
+
+/// Whether a rule only repeats its argument under a `cfg` that the usual build does not meet.
+fn hides_its_argument(body: Node) -> bool {
+    let repeated =
+        body.first().filter(|first| first.text().starts_with("$(") && body.children().count() == 1).unwrap_or(body);
+    let mut attributes = repeated.children().filter(|part| part.text().starts_with("[cfg("));
+    let is_only_gated = repeated.children().all(|part| part.text().starts_with(['[', '$']));
+    is_only_gated && attributes.any(|attribute| attribute.child(Kind::TokenTree).is_some_and(is_off_in_the_usual_build))
 }

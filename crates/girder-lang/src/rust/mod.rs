@@ -20,6 +20,8 @@ use std::sync::LazyLock;
 
 use girder_model::{Ancestry, ClassId, Layout, Manifest, Prelude, Rules, ScopeId, Semantics, SourceFile};
 
+use rustc_hash::FxHashMap;
+
 use crate::builder::{Builder, Want};
 use crate::prelude::Preludes;
 use crate::syntax::{self, Grammar};
@@ -118,10 +120,10 @@ struct Lowering<'b, 's> {
     returns: Want,
     /// How many macros the code is inside.
     macro_depth: u8,
-    /// Under a `cfg` that no ordinary build sets.
-    is_dormant: bool,
-    /// Inside `thread_local!`, where a static is not of the type that is written.
-    is_thread_local: bool,
+    /// The modules that each of this file's macros puts its arguments in, by the macro's name.
+    hosts: FxHashMap<String, Vec<ScopeId>>,
+    /// The macro whose arguments are being lowered. A few well-known ones change what their items mean.
+    inside_macro: String,
 }
 
 fn lower(out: &mut Builder) {
@@ -134,8 +136,8 @@ fn lower(out: &mut Builder) {
         container: None,
         returns: Want::Anything,
         macro_depth: 0,
-        is_dormant: false,
-        is_thread_local: false,
+        hosts: FxHashMap::default(),
+        inside_macro: String::new(),
     };
     lowering.statements(tree.root(), Want::Anything);
 }

@@ -2,7 +2,7 @@
 
 use girder_model::{Expr, ExprId, ScopeId, SiteKind, Spaces};
 
-use super::{Field, Kind, Lowering, Node, TypeTest};
+use super::{Field, Kind, Lowering, Node, TypeTest, is_function};
 use crate::builder::{Exprs, Want};
 use crate::syntax::Word;
 
@@ -26,7 +26,7 @@ impl Lowering<'_, '_> {
                 self.out.proved(node.text(), value)
             }
             Kind::Super => self.frame.class.map_or(ExprId::UNKNOWN, |class| self.out.expr(Expr::Super(class))),
-            Kind::CallExpression | Kind::NewExpression => self.call(node),
+            Kind::CallExpression | Kind::NewExpression => self.call(node, want),
             Kind::String => self.out.builtin("String", &[]),
             Kind::TemplateString => {
                 self.block(node);
@@ -125,7 +125,7 @@ impl Lowering<'_, '_> {
         }
     }
 
-    fn call(&mut self, node: Node) -> ExprId {
+    fn call(&mut self, node: Node, want: Want) -> ExprId {
         let Some(function) = node.field(Field::Function).or(node.field(Field::Constructor)) else {
             return ExprId::UNKNOWN;
         };
@@ -181,7 +181,11 @@ impl Lowering<'_, '_> {
         {
             self.type_tests.insert((node.start(), node.end()), (subject, TypeTest::Guard(call)));
         }
-        self.out.end_call(call, callee, &arguments)
+        self.out.end_call(call, callee, &arguments);
+        if node.children_of(Field::Arguments).any(is_function) {
+            self.out.hint_call(call, want);
+        }
+        call
     }
 
     fn element(&mut self, node: Node) -> ExprId {

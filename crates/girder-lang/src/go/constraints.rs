@@ -1,0 +1,61 @@
+//! Build constraints. The usual build is for Linux on x86-64, with cgo and no custom tag.
+
+const SYSTEMS: &[&str] = &[
+    "aix",
+    "android",
+    "darwin",
+    "dragonfly",
+    "freebsd",
+    "illumos",
+    "ios",
+    "js",
+    "netbsd",
+    "openbsd",
+    "plan9",
+    "solaris",
+    "wasip1",
+    "windows",
+    "zos",
+];
+const MACHINES: &[&str] = &[
+    "386", "arm", "arm64", "loong64", "mips", "mips64", "mips64le", "mipsle", "ppc64", "ppc64le", "riscv64", "s390x",
+    "wasm",
+];
+
+/// Whether a name such as `file_windows_test.go` is for another platform.
+pub(super) fn is_named_for_another_build(file_name: &str) -> bool {
+    let stem = file_name.trim_end_matches(".go").trim_end_matches("_test").trim_end_matches("_amd64");
+    stem.rsplit_once('_').is_some_and(|(_, last)| SYSTEMS.contains(&last) || MACHINES.contains(&last))
+}
+
+/// Whether the `//go:build` line above the package clause rules the usual build out.
+pub(super) fn is_constrained_to_another_build(text: &str) -> bool {
+    let mut preamble = text.lines().take_while(|line| !line.starts_with("package "));
+    preamble.find_map(|line| line.strip_prefix("//go:build ")).is_some_and(|constraint| !holds(constraint, 0))
+}
+
+fn holds(constraint: &str, depth: u8) -> bool {
+    const MAX_DEPTH: u8 = 32;
+    let constraint = constraint.trim();
+    let holds = |part: &str| depth == MAX_DEPTH || holds(part, depth + 1);
+    match (split_outside_parentheses(constraint, "||"), split_outside_parentheses(constraint, "&&")) {
+        (either, _) if either.len() > 1 => either.into_iter().any(holds),
+        (_, both) if both.len() > 1 => both.into_iter().all(holds),
+        _ if constraint.starts_with('!') => !holds(&constraint[1..]),
+        _ if constraint.starts_with('(') => holds(constraint[1..].strip_suffix(')').unwrap_or_default()),
+        _ => matches!(constraint, "linux" | "unix" | "amd64" | "cgo" | "gc") || constraint.starts_with("go1."),
+    }
+}
+
+fn split_outside_parentheses<'t>(text: &'t str, operator: &str) -> Vec<&'t str> {
+    let (mut parts, mut start, mut depth) = (Vec::new(), 0, 0);
+    for (at, character) in text.char_indices() {
+        depth += i32::from(character == '(') - i32::from(character == ')');
+        if depth == 0 && at >= start && text[at..].starts_with(operator) {
+            parts.push(&text[start..at]);
+            start = at + operator.len();
+        }
+    }
+    parts.push(&text[start..]);
+    parts
+}
