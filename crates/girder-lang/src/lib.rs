@@ -18,6 +18,8 @@ mod fixture;
 
 #[cfg(feature = "go")]
 mod go;
+#[cfg(feature = "java")]
+mod java;
 #[cfg(feature = "python")]
 mod python;
 #[cfg(feature = "rust")]
@@ -55,6 +57,8 @@ pub struct Language {
 static LANGUAGES: &[&Language] = &[
     #[cfg(feature = "go")]
     &go::GO,
+    #[cfg(feature = "java")]
+    &java::JAVA,
     #[cfg(feature = "typescript")]
     &typescript::JAVASCRIPT,
     #[cfg(feature = "python")]

@@ -126,6 +126,8 @@ pub struct Semantics {
     pub tuple_type: Option<&'static str>,
     /// A subclass may override any method. If not, only calls through interfaces are dispatched.
     pub virtual_methods: bool,
+    /// Methods of one name add up through inheritance, and a call means the most specific that its arguments fit.
+    pub overloading: bool,
     /// Types implement interfaces without saying so.
     pub structural_interfaces: bool,
     /// Members are added to types by blocks elsewhere.

@@ -20,7 +20,7 @@ pub(crate) struct Call<'a> {
     hint: Option<At<'a, ExprId>>,
 }
 
-type Callables<'a> = SmallVec<[&'a Callable<'a>; 2]>;
+pub(crate) type Callables<'a> = SmallVec<[&'a Callable<'a>; 2]>;
 
 impl<'a> Call<'a> {
     pub(crate) fn at(expr: At<'a, ExprId>) -> Option<Self> {
@@ -80,7 +80,7 @@ impl<'a> Call<'a> {
 }
 
 /// Those that a call supplies.
-fn parameters<'a>(callable: &Callable<'a>) -> &'a [Parameter] {
+pub(crate) fn parameters<'a>(callable: &Callable<'a>) -> &'a [Parameter] {
     let all = &callable.function.unit.facts.parameters[callable.function.get().parameters.range()];
     &all[usize::from(callable.receiver.is_some()).min(all.len())..]
 }
@@ -184,7 +184,7 @@ impl<'a> Resolver<'a> {
                 let operators = [this.semantics.call_operator, CONSTRUCT_OPERATOR].map(Name::new);
                 let found =
                     operators.into_iter().find_map(|name| this.project_type(ty, name, Spaces::VALUE | Spaces::FIELD));
-                let inner = found.or_else(|| this.stands_for(ty));
+                let inner = found.or_else(|| this.stands_for(ty)).or_else(|| this.only_abstract_method(ty));
                 inner.map(|inner| this.callables(inner)).unwrap_or_default()
             }
             _ => this.upper_bound(ty).map(|bound| this.callables(bound)).unwrap_or_default(),
@@ -215,7 +215,9 @@ impl<'a> Resolver<'a> {
     /// The overloads that the arguments fit best: one where the language takes the first, otherwise all of them.
     pub(crate) fn choose(&mut self, callee: Ty<'a>, call: Call<'a>) -> Callables<'a> {
         let all = self.callables(callee);
-        if all.len() < 2 {
+        if self.semantics.overloading && matches!(callee, Ty::Function(_) | Ty::Overloads(_) | Ty::Meta(_)) {
+            return self.most_specific(all, call);
+        } else if all.len() < 2 {
             return all;
         }
         let fits: SmallVec<[Option<usize>; 4]> =
@@ -230,7 +232,7 @@ impl<'a> Resolver<'a> {
     }
 
     /// An argument's own type, apart from what the call expects of it.
-    fn unhinted_argument(&mut self, call: Call<'a>, position: usize) -> Ty<'a> {
+    pub(crate) fn unhinted_argument(&mut self, call: Call<'a>, position: usize) -> Ty<'a> {
         match call.expr(position) {
             Expr::Hinted { value, .. } => self.eval(call.callee.unit.at(value)),
             _ => self.eval(call.argument(position)),

@@ -158,6 +158,10 @@ impl<'a> Resolver<'a> {
                     self.unify(wanted, given, inference);
                 }
             }
+            (Ty::Instance(_), Ty::Function(_) | Ty::Overloads(_)) if self.semantics.overloading => {
+                let method = self.only_abstract_method(pattern);
+                self.unify(method.unwrap_or(Ty::Unknown), actual, inference);
+            }
             (Ty::Instance(wanted), _) => match self.as_subtype_of(actual, pattern) {
                 Some(Ty::Instance(given)) if wanted.class.get().kind != ClassKind::Anonymous => {
                     for &(var, pattern) in wanted.env {

@@ -19,6 +19,7 @@ mod links;
 mod meaning;
 mod members;
 mod names;
+mod overloads;
 mod records;
 mod resolver;
 mod ty;

@@ -118,7 +118,7 @@ impl<'a> Resolver<'a> {
             None => self.mentioned(meaning, site.kind),
         };
         let runs = call.is_some() || meaning.hits.iter().any(|hit| hit.is(BindingFlags::RUNS));
-        let dispatches = if runs { self.dispatches(meaning, unit.name(site.name)) } else { Vec::new() };
+        let dispatches = if runs { self.dispatches(meaning, unit.name(site.name), call) } else { Vec::new() };
         let (certainty, rule) = match found.count {
             _ if meaning.doubt.is_some() => (Certainty::Unknown, meaning.rule),
             _ if found.is_indirect => (Certainty::Unknown, Rule::CalledValue),
@@ -185,11 +185,14 @@ impl<'a> Resolver<'a> {
         let mut found = Alternatives { outside: meaning.outside, ..Alternatives::default() };
         let (functions, values): (Hits, Hits) =
             meaning.hits.iter().copied().partition(|hit| hit.is(BindingFlags::RUNS));
-        for hit in self.chosen_functions(&functions, call) {
+        let chosen = self.chosen_functions(&functions, call);
+        // No overload that is known takes these arguments, so an ancestor outside the project has one.
+        found.outside |= chosen.is_empty() && !functions.is_empty();
+        for hit in chosen {
             found.outside |= hit.binding.unit.file.is_none();
             found.add(hit.binding.unit.target(hit.binding.get().def));
         }
-        for hit in values {
+        for hit in values.into_iter().filter(|_| !self.semantics.overloading || found.count == 0).collect::<Hits>() {
             let holder = hit.binding.unit.target(hit.binding.get().def);
             for &ty in hit.ty.alternatives().iter().filter(|ty| !matches!(ty, Ty::Nothing | Ty::InlineModule(_))) {
                 if hit.binding.unit.file.is_none() {
@@ -223,16 +226,14 @@ impl<'a> Resolver<'a> {
     }
 
     fn best_fitting(&mut self, functions: &[Hit<'a>], call: Call<'a>) -> Hits<'a> {
-        if functions.len() < 2 || !functions.iter().all(|hit| matches!(hit.ty, Ty::Function(_))) {
+        if functions.len() < if self.semantics.overloading { 1 } else { 2 }
+            || !functions.iter().all(|hit| matches!(hit.ty, Ty::Function(_)))
+        {
             return functions.into();
         }
         let all = self.arena.alloc_slice_fill_iter(functions.iter().map(|hit| hit.ty));
         let best = self.choose(Ty::Overloads(all), call);
-        functions
-            .iter()
-            .copied()
-            .filter(|hit| best.is_empty() || best.iter().any(|&callable| hit.ty == Ty::Function(callable)))
-            .collect()
+        functions.iter().copied().filter(|hit| best.iter().any(|&callable| hit.ty == Ty::Function(callable))).collect()
     }
 
     /// Gives whether the value is a definition that is known, inside the project or outside.
@@ -287,7 +288,11 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    fn dispatches(&mut self, meaning: Meaning<'a>, name: Name<'a>) -> Vec<Dispatch> {
+    fn dispatches(&mut self, meaning: Meaning<'a>, name: Name<'a>, call: Option<Call<'a>>) -> Vec<Dispatch> {
+        if self.semantics.overloading {
+            let chosen = call.map_or_else(|| meaning.hits.into(), |call| self.best_fitting(meaning.hits, call));
+            return self.overload_dispatches(meaning.dispatch, name, &chosen, call.and_then(Call::argument_count));
+        }
         let mut dispatches = Vec::new();
         for &receiver in meaning.dispatch {
             let patched = meaning

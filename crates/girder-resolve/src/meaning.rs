@@ -83,7 +83,9 @@ pub(crate) type Meanings<'a> = SmallVec<[Meaning<'a>; 2]>;
 impl<'a> Resolver<'a> {
     /// The meaning of bindings that share a name in one place.
     pub(crate) fn meaning_of_hits(&self, hits: &[Hit<'a>], rule: Rule) -> Meaning<'a> {
-        let are_functions = hits.iter().all(|hit| hit.is(BindingFlags::RUNS) && matches!(hit.ty, Ty::Function(_)));
+        let are_functions = hits
+            .iter()
+            .all(|hit| (self.semantics.overloading || hit.is(BindingFlags::RUNS)) && matches!(hit.ty, Ty::Function(_)));
         let has_overloads = hits.iter().any(Hit::is_overload);
         let typing: Tys = hits.iter().filter(|hit| !has_overloads || hit.is_overload()).map(|hit| hit.ty).collect();
         let ty = match typing[..] {

@@ -230,6 +230,12 @@ impl<'a> Resolver<'a> {
         let is_open = instance.class.unit.file.is_some() || ty.is_interface();
         let dispatch: Tys = match declarer {
             _ if self.semantics.virtual_methods => Tys::from_iter((is_open && !instance.exact).then_some(ty)),
+            // A struct may hand an outside interface's methods on to whatever value it embeds.
+            Some(declarer @ Ty::Instance(interface))
+                if declarer.is_interface() && interface.class.unit.file.is_none() =>
+            {
+                Tys::from_slice(&[declarer])
+            }
             Some(declarer) if declarer.is_interface() && self.semantics.structural_interfaces && ty.is_interface() => {
                 Tys::from_slice(&[ty])
             }
@@ -271,6 +277,11 @@ impl<'a> Resolver<'a> {
         env: &[(Var<'a>, Ty<'a>)],
         query: Query<'a>,
     ) -> (Option<Ty<'a>>, Meaning<'a>) {
+        if self.semantics.overloading && query.spaces.contains(Spaces::METHOD) && !query.spaces.contains(Spaces::FIELD)
+        {
+            let overloads = self.overloads_in(lineage, env, query);
+            return (None, self.meaning_of_hits(&overloads, Rule::Receiver));
+        }
         for (position, &ancestor) in lineage.iter().enumerate() {
             let Ty::Instance(instance) = ancestor else { continue };
             let is_declared = instance.class.members().bindings(query.name, query.spaces).next().is_some();
@@ -317,7 +328,9 @@ impl<'a> Resolver<'a> {
         });
         let universal = self.in_lineage(root.as_slice(), &[], query).1;
         let is_outside = |class: At<ClassId>| class.unit.file.is_none() && class.get().kind != ClassKind::Anonymous;
-        let outside = lineage.iter().find(|ancestor| ancestor.class().is_none_or(is_outside));
+        let outside = lineage.iter().find(|&&ancestor| {
+            ancestor.class().is_none_or(is_outside) && (lineage.len() == 1 || !self.is_root(ancestor))
+        });
         let receiver = query.receiver.unwrap_or(Ty::Unknown);
         let may_be_outside =
             outside.is_some() || (!query.spaces.contains(Spaces::TYPE) && self.implements_outside_interface(receiver));
@@ -334,7 +347,9 @@ impl<'a> Resolver<'a> {
             }
         };
 
-        prefer(BindingFlags::STATIC, query.is_static);
+        if !self.semantics.overloading {
+            prefer(BindingFlags::STATIC, query.is_static);
+        }
         prefer(BindingFlags::DECLARED, true);
         if bindings.iter().any(|binding| binding.get().flags.contains(BindingFlags::RUNS)) {
             bindings.retain(|binding| binding.get().flags.contains(BindingFlags::RUNS));

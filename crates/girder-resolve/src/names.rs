@@ -114,7 +114,7 @@ impl<'a> Resolver<'a> {
                         dormant = dormant.or(meaning)
                     }
                     meaning if meaning.is_found() && !is_only_possible(&meaning) => {
-                        found.push(meaning.by(Rule::Import))
+                        found.push(if meaning.rule == Rule::Receiver { meaning } else { meaning.by(Rule::Import) })
                     }
                     meaning => unsure = unsure.or(meaning),
                 }
@@ -137,7 +137,16 @@ impl<'a> Resolver<'a> {
                     let described = self.described(package, name, spaces);
                     described.or(Meaning { rule: Rule::Import, ..self.foreign(package.package, name.text) })
                 }
-                (Ty::Meta(&Ty::Instance(one)), _) => self.bound(one.class.members().bindings(name, spaces), spaces),
+                (Ty::Meta(&Ty::Instance(one)), _) if !self.semantics.overloading => {
+                    self.bound(one.class.members().bindings(name, spaces), spaces)
+                }
+                (Ty::Meta(_) | Ty::Var(_), _) => match self.search(module, Query::new(name, spaces)) {
+                    member if !member.hits.is_empty() => member,
+                    member if member.outside => {
+                        Meaning { rule: Rule::Import, dispatch: member.dispatch, ..self.foreign("", name.text) }
+                    }
+                    _ => Meaning::ABSENT,
+                },
                 (Ty::Instance(_) | Ty::Intersection(_), _) => match self.search(module, Query::new(name, spaces)) {
                     member if member.hits.is_empty() => Meaning::ABSENT,
                     member => member,

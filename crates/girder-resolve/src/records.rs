@@ -7,10 +7,11 @@ use girder_model::{
 };
 use rustc_hash::{FxHashSet, FxHasher};
 
-use crate::meaning::Hit;
+use crate::calls::parameters;
+use crate::meaning::{Hit, Hits};
 use crate::members::Query;
 use crate::resolver::{At, Resolver, Unit};
-use crate::ty::{Ty, Tys};
+use crate::ty::{Ty, Tys, Var};
 
 const METHODS: Spaces = Spaces::VALUE.union(Spaces::METHOD);
 
@@ -31,6 +32,10 @@ fn key_of(ty: Ty) -> Option<TypeKey> {
 
 fn by_name(name: Name) -> Selector {
     Selector(name.hash as u32)
+}
+
+fn by_count(name: Name, count: usize) -> Selector {
+    Selector((name.hash as u32).wrapping_add(count as u32 + 1))
 }
 
 fn by_patched_name(name: Name) -> Selector {
@@ -68,6 +73,68 @@ impl<'a> Resolver<'a> {
         Some(Dispatch { receiver: Receiver::SubtypeOf(key_of(*declarer)?), selector: by_patched_name(name) })
     }
 
+    /// One for each receiver and overload. Of an outside method, only the number of arguments is known.
+    pub(crate) fn overload_dispatches(
+        &mut self,
+        receivers: &[Ty<'a>],
+        name: Name<'a>,
+        chosen: &[Hit<'a>],
+        count: Option<usize>,
+    ) -> Vec<Dispatch> {
+        let is_virtual = |hit: &&Hit| {
+            hit.binding.get().spaces.contains(Spaces::METHOD) && !hit.is(BindingFlags::STATIC | BindingFlags::PRIVATE)
+        };
+        let mut selectors: Vec<Selector> =
+            chosen.iter().filter(is_virtual).map(|&hit| self.by_parameters(name, hit)).collect();
+        selectors.extend(count.filter(|_| chosen.is_empty()).map(|count| by_count(name, count)));
+        let receivers = receivers.iter().filter_map(|&receiver| key_of(receiver)).map(Receiver::SubtypeOf);
+        receivers
+            .flat_map(|receiver| {
+                selectors.iter().map(move |&selector| Dispatch { receiver: receiver.clone(), selector })
+            })
+            .collect()
+    }
+
+    fn by_parameters(&mut self, name: Name, method: Hit<'a>) -> Selector {
+        let mut hasher = FxHasher::default();
+        name.hash(&mut hasher);
+        if let Ty::Function(callable) = method.ty {
+            self.parameter_types(callable, false).into_iter().for_each(|ty| self.erasure(ty).hash(&mut hasher));
+        }
+        Selector(hasher.finish() as u32)
+    }
+
+    /// Each method that a class runs, filed under every method that it overrides.
+    fn overriding_methods(&mut self, class: At<'a, ClassId>, names: &[(Name<'a>, Target)]) -> Vec<(Selector, Target)> {
+        let (lineage, receiver) = (self.lineage(class), Some(Ty::Var(Var::This(class))));
+        let mut methods = Vec::new();
+        for &(name, target) in names {
+            let namesakes = self.with_own_budget(|this| {
+                this.namesakes_in(lineage, &[], Query { receiver, ..Query::new(name, Spaces::METHOD) })
+            });
+            let Some(position) =
+                namesakes.iter().position(|hit| hit.binding.unit.target(hit.binding.get().def) == Some(target))
+            else {
+                continue;
+            };
+            let method = namesakes[position];
+            if method.is(BindingFlags::STATIC | BindingFlags::PRIVATE)
+                || namesakes[..position].iter().any(|&nearer| self.overrides(nearer, method))
+            {
+                continue;
+            }
+            let overridden: Hits =
+                namesakes[position..].iter().copied().filter(|&other| self.overrides(method, other)).collect();
+            methods.extend(overridden.iter().map(|&other| (self.by_parameters(name, other), target)));
+            if let Ty::Function(callable) = method.ty {
+                methods.push((by_count(name, parameters(callable).len()), target));
+            }
+        }
+        methods.sort_by_key(|&(selector, _)| selector);
+        methods.dedup();
+        methods
+    }
+
     pub(crate) fn type_records(&mut self, unit: Unit<'a>) -> Vec<TypeRecord> {
         let classes = (0..unit.facts.classes.len()).map(|index| unit.at(ClassId::new(index)));
         classes.filter_map(|class| self.with_own_budget(|this| this.type_record(class))).collect()
@@ -101,7 +168,11 @@ impl<'a> Resolver<'a> {
             subject: key_of(subject),
             supertypes: keys(&supertypes),
             direct: u8::try_from(keys(&bases).len()).unwrap_or(u8::MAX),
-            methods: methods.into_iter().map(|(name, target)| (by_name(name), target)).collect(),
+            methods: if self.semantics.overloading {
+                self.overriding_methods(class, &methods)
+            } else {
+                methods.into_iter().map(|(name, target)| (by_name(name), target)).collect()
+            },
             promoted: Vec::new(),
             structural: false,
             requires: Vec::new(),
@@ -128,7 +199,9 @@ impl<'a> Resolver<'a> {
                 .copied()
                 .filter(|one| !related.iter().any(|known| known.has_head_of(*one)))
                 .collect();
-            for (name, target) in own_methods(owner).filter(|(name, _)| taken.insert(*name)) {
+            for (name, target) in
+                own_methods(owner).filter(|(name, _)| taken.insert(*name) || self.semantics.overloading)
+            {
                 let declares = |other: &Ty| {
                     other.class().is_none_or(|one| one.members().bindings(name, Spaces::all()).next().is_some())
                 };

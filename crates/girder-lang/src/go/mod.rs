@@ -50,6 +50,7 @@ impl Rules for GoRules {
             text_type: "string",
             tuple_type: None,
             virtual_methods: false,
+            overloading: false,
             structural_interfaces: true,
             extensions: true,
             dynamic: false,

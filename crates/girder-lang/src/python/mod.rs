@@ -59,6 +59,7 @@ impl Rules for PythonRules {
             text_type: "str",
             tuple_type: Some("tuple"),
             virtual_methods: true,
+            overloading: false,
             structural_interfaces: false,
             extensions: false,
             dynamic: true,

@@ -55,6 +55,7 @@ impl Rules for RustRules {
             text_type: "str",
             tuple_type: None,
             virtual_methods: false,
+            overloading: false,
             structural_interfaces: false,
             extensions: true,
             dynamic: false,

@@ -70,6 +70,7 @@ impl Rules for TypeScriptRules {
             text_type: "String",
             tuple_type: Some("Array"),
             virtual_methods: true,
+            overloading: false,
             structural_interfaces: false,
             extensions: false,
             dynamic: true,

@@ -1,0 +1,268 @@
+//! Overloading by the types of the arguments, where it spans a class's ancestors.
+
+use girder_model::{BindingFlags, Name, ParameterKind, Spaces};
+use smallvec::SmallVec;
+
+use crate::calls::{Call, Callables, parameters};
+use crate::meaning::{Hit, Hits};
+use crate::members::{Owner, Query};
+use crate::resolver::Resolver;
+use crate::ty::{Callable, Ty, Tys, Var};
+
+/// The prelude's field that gives a primitive's box, and a box's primitive.
+const CONVERTED: &str = "_converted";
+/// The prelude's field that gives an array's element.
+const ELEMENT: &str = "_element";
+
+/// How an overload takes a call's arguments. An earlier way always wins over a later one.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Way {
+    AsTheyAre,
+    Converted,
+    Gathered,
+}
+
+#[derive(Clone, Copy)]
+struct Taken {
+    way: Way,
+    /// Not if some type is unknown, or described by no prelude.
+    is_sure: bool,
+}
+
+const SURELY: Option<Taken> = Some(Taken { way: Way::AsTheyAre, is_sure: true });
+const PERHAPS: Option<Taken> = Some(Taken { way: Way::AsTheyAre, is_sure: false });
+
+fn is_primitive(ty: Ty) -> bool {
+    ty.class().is_some_and(|class| {
+        class.name().text.starts_with('_')
+            && class.members().bindings(Name::new(CONVERTED), Spaces::FIELD).next().is_some()
+    })
+}
+
+fn is_in_project(ty: Ty) -> bool {
+    ty.class().is_some_and(|class| class.unit.file.is_some())
+}
+
+impl<'a> Resolver<'a> {
+    /// The methods with the name throughout a lineage, less those that a nearer one overrides.
+    pub(crate) fn overloads_in(&mut self, lineage: &[Ty<'a>], env: &[(Var<'a>, Ty<'a>)], query: Query<'a>) -> Hits<'a> {
+        let mut all = Hits::new();
+        for hit in self.namesakes_in(lineage, env, query) {
+            if !all.clone().into_iter().any(|nearer| self.overrides(nearer, hit)) {
+                all.push(hit);
+            }
+        }
+        all
+    }
+
+    pub(crate) fn namesakes_in(&mut self, lineage: &[Ty<'a>], env: &[(Var<'a>, Ty<'a>)], query: Query<'a>) -> Hits<'a> {
+        let mut all = Hits::new();
+        for &ancestor in lineage {
+            if let Ty::Instance(instance) = ancestor
+                && instance.class.members().bindings(query.name, query.spaces).next().is_some()
+            {
+                let owner = Owner { class: instance.class, env: self.compose(instance.env, env, true) };
+                all.extend(self.own_members(&owner, query));
+            }
+        }
+        all
+    }
+
+    pub(crate) fn overrides(&mut self, nearer: Hit<'a>, inherited: Hit<'a>) -> bool {
+        let (Ty::Function(own), Ty::Function(other)) = (nearer.ty, inherited.ty) else { return false };
+        if parameters(own).len() != parameters(other).len() {
+            return false;
+        }
+        let (own, seen_from_here) = (self.parameter_types(own, true), self.parameter_types(other, true));
+        // A class that extends a generic one without arguments overrides its methods as they are declared.
+        let as_declared = self.parameter_types(other, false);
+        [seen_from_here, as_declared]
+            .iter()
+            .any(|other| own.iter().zip(other).all(|(&own, &other)| self.erasure(own) == self.erasure(other)))
+    }
+
+    pub(crate) fn parameter_types(&mut self, callable: &Callable<'a>, as_seen_from_receiver: bool) -> Tys<'a> {
+        let env = if as_seen_from_receiver { callable.env } else { &[] };
+        let mut types = Tys::new();
+        for parameter in parameters(callable) {
+            let declared = self.eval(callable.function.unit.at(parameter.ty));
+            types.push(Some(self.substitute(declared, env)).filter(|ty| ty.is_known()).unwrap_or(declared));
+        }
+        types
+    }
+
+    /// The name of a type without its arguments, and how many arrays deep it is.
+    pub(crate) fn erasure(&mut self, ty: Ty<'a>) -> (&'a str, u8) {
+        self.step(("", 0), |this| match (ty, this.element_of(ty)) {
+            (_, Some(element)) => {
+                let (name, depth) = this.erasure(element);
+                (name, depth.saturating_add(1))
+            }
+            (Ty::Instance(instance), _) => (instance.class.name().text, 0),
+            (Ty::Outside(outside), _) => (outside.name, 0),
+            (Ty::Intersection(&[first, ..]), _) => this.erasure(first),
+            _ => this.upper_bound(ty).map_or(("", 0), |bound| this.erasure(bound)),
+        })
+    }
+
+    fn element_of(&mut self, ty: Ty<'a>) -> Option<Ty<'a>> {
+        let Ty::Instance(array) = ty else { return None };
+        let is_array = array.class.members().bindings(Name::new(ELEMENT), Spaces::FIELD).next().is_some();
+        array.env.first().filter(|_| is_array).map(|&(_, element)| element)
+    }
+
+    /// The overloads that a call may mean: one, unless the types of its arguments are too little known.
+    pub(crate) fn most_specific(&mut self, all: Callables<'a>, call: Call<'a>) -> Callables<'a> {
+        let arguments: Tys =
+            (0..call.argument_count().unwrap_or(0)).map(|position| self.unhinted_argument(call, position)).collect();
+        let admits = |callable: &&Callable| match parameters(callable) {
+            [required @ .., last] if last.kind == ParameterKind::Rest => arguments.len() >= required.len(),
+            required => arguments.len() == required.len(),
+        };
+        let by_count: Callables = all.into_iter().filter(admits).collect();
+        if by_count.len() < 2 {
+            return by_count;
+        }
+        let mut applicable: SmallVec<[(&'a Callable<'a>, Taken, Tys<'a>); 4]> = SmallVec::new();
+        for &callable in &by_count {
+            applicable.extend(self.takes(callable, &arguments).map(|(taken, types)| (callable, taken, types)));
+        }
+        let mut chosen = Callables::new();
+        for (position, (callable, taken, types)) in applicable.iter().enumerate() {
+            let mut rivals =
+                applicable.iter().enumerate().filter(|&(other, (_, rival, _))| other != position && rival.is_sure);
+            let is_beaten = rivals.any(|(other, (_, rival, rival_types))| {
+                let wins_tie = other < position || !self.are_as_specific(types, rival_types);
+                rival.way < taken.way
+                    || (rival.way == taken.way && wins_tie && self.are_as_specific(rival_types, types))
+            });
+            chosen.extend((!is_beaten).then_some(*callable));
+        }
+        if chosen.is_empty() { by_count } else { chosen }
+    }
+
+    fn are_as_specific(&mut self, types: &[Ty<'a>], others: &[Ty<'a>]) -> bool {
+        let mut pairs = types.iter().zip(others);
+        pairs.all(|(&ty, &other)| {
+            self.assignable(other, ty).is_some_and(|taken| taken.is_sure && taken.way == Way::AsTheyAre)
+        })
+    }
+
+    /// How a function takes the arguments, and the type that it wants for each.
+    fn takes(&mut self, callable: &Callable<'a>, arguments: &[Ty<'a>]) -> Option<(Taken, Tys<'a>)> {
+        let mut types = self.parameter_types(callable, true);
+        let mut way = Way::AsTheyAre;
+        if parameters(callable).last().is_some_and(|last| last.kind == ParameterKind::Rest) {
+            let element = types.pop()?;
+            let given = arguments.last().filter(|_| arguments.len() == types.len() + 1);
+            let array = given.filter(|&&given| given == Ty::Nothing || self.element_of(given).is_some());
+            let array = array.map(|_| {
+                let class = self.builtin(Name::new("_Array"), Spaces::TYPE).ty;
+                self.instantiate(class, &[(None, element)])
+            });
+            match array.zip(given).filter(|&(array, &given)| self.assignable(array, given).is_some()) {
+                Some((array, _)) => types.push(array),
+                None => {
+                    types.resize(arguments.len().max(types.len() + 1), element);
+                    way = Way::Gathered;
+                }
+            }
+        }
+        let mut all = Taken { way, is_sure: true };
+        for (&declared, &given) in types.iter().zip(arguments) {
+            let taken = self.assignable(declared, given)?;
+            all = Taken { way: all.way.max(taken.way), is_sure: all.is_sure && taken.is_sure };
+        }
+        Some((all, types))
+    }
+
+    fn assignable(&mut self, declared: Ty<'a>, given: Ty<'a>) -> Option<Taken> {
+        self.step(PERHAPS, |this| match (declared, given) {
+            (_, Ty::Nothing) => SURELY.filter(|_| !is_primitive(declared)),
+            _ if declared == given && declared.is_known() => SURELY,
+            (Ty::Var(_), _) => this.upper_bound(declared).map_or(PERHAPS, |bound| this.assignable(bound, given)),
+            (Ty::Intersection(&[first, ..]), _) => this.assignable(first, given),
+            (Ty::Instance(_) | Ty::Outside(_), Ty::Function(_) | Ty::Overloads(_)) => {
+                this.takes_function(declared, given)
+            }
+            (Ty::Instance(_) | Ty::Outside(_), _)
+                if is_primitive(declared) != is_primitive(given) && given.class().is_some() =>
+            {
+                let converted = this.project_type(given, Name::new(CONVERTED), Spaces::FIELD)?;
+                this.assignable(declared, converted).map(|taken| Taken { way: Way::Converted, ..taken })
+            }
+            _ if this.is_root(declared) => SURELY,
+            (Ty::Instance(_) | Ty::Outside(_), Ty::Var(_) | Ty::Intersection(_)) => {
+                match this.as_subtype_of(given, declared) {
+                    Some(_) => SURELY,
+                    None => this.upper_bound(given).map_or(PERHAPS, |bound| this.assignable(declared, bound)),
+                }
+            }
+            (Ty::Instance(_) | Ty::Outside(_), Ty::Instance(_) | Ty::Outside(_)) => {
+                this.assignable_class(declared, given)
+            }
+            (_, Ty::Foreign(_)) if is_in_project(declared) => None,
+            _ => PERHAPS,
+        })
+    }
+
+    fn assignable_class(&mut self, declared: Ty<'a>, given: Ty<'a>) -> Option<Taken> {
+        if let Some((wanted, element)) = self.element_of(declared).zip(self.element_of(given)) {
+            let are_alike = !(is_primitive(wanted) || is_primitive(element)) || wanted.has_head_of(element);
+            return self.assignable(wanted, element).filter(|_| are_alike);
+        }
+        if self.as_subtype_of(given, declared).is_some() {
+            return SURELY;
+        }
+        let is_nameless = matches!(given, Ty::Outside(outside) if outside.name.is_empty());
+        let is_built_in = is_primitive(declared) || self.element_of(declared).is_some();
+        // Nothing extends the text type, and the prelude has all that it extends.
+        let text_type = self.semantics.text_type;
+        let is_text = |ty: Ty| ty.class().is_some_and(|class| class.name().text == text_type);
+        let ancestors = self.ancestors(given);
+        let may_be_inherited = match declared {
+            _ if is_in_project(declared) => ancestors.contains(&Ty::Unknown),
+            _ if is_built_in || is_text(declared) => is_nameless,
+            Ty::Outside(_) if !is_primitive(given) && self.element_of(given).is_none() => {
+                !is_text(given) && ancestors.into_iter().any(|one| !is_in_project(one) && !self.is_root(one))
+            }
+            _ => ancestors.iter().any(|one| one.class().is_none()),
+        };
+        PERHAPS.filter(|_| may_be_inherited)
+    }
+
+    fn takes_function(&mut self, declared: Ty<'a>, given: Ty<'a>) -> Option<Taken> {
+        let Ty::Instance(_) = declared else { return PERHAPS };
+        let Ty::Function(wanted) = self.only_abstract_method(declared)? else { return PERHAPS };
+        match given {
+            Ty::Function(lambda)
+                if lambda.function.get().def.is_none()
+                    && !parameters(lambda).iter().any(|one| one.kind == ParameterKind::Rest) =>
+            {
+                PERHAPS.filter(|_| parameters(lambda).len() == parameters(wanted).len())
+            }
+            _ => PERHAPS,
+        }
+    }
+
+    pub(crate) fn is_root(&self, ty: Ty<'a>) -> bool {
+        ty.class().is_some_and(|class| class.unit.file.is_none() && Some(class.name().text) == self.semantics.root_type)
+    }
+
+    /// The method that a function stands for where this interface is wanted.
+    pub(crate) fn only_abstract_method(&mut self, interface: Ty<'a>) -> Option<Ty<'a>> {
+        let lineage =
+            self.lineage(interface.class().filter(|_| interface.is_interface() && self.semantics.overloading)?);
+        let members =
+            lineage.iter().filter_map(|ancestor| ancestor.class()).flat_map(|class| class.members().all_bindings());
+        let mut names = members
+            .filter(|member| member.get().flags.contains(BindingFlags::ABSTRACT))
+            .map(|member| member.unit.name(member.get().name));
+        let root = lineage.last()?.class()?.members();
+        let mut names = names.by_ref().filter(|&name| root.bindings(name, Spaces::METHOD).next().is_none());
+        let name = names.next()?;
+        let hits =
+            names.all(|other| other == name).then(|| self.search(interface, Query::new(name, Spaces::METHOD)).hits)?;
+        hits.iter().find(|hit| hit.is(BindingFlags::ABSTRACT)).map(|hit| hit.ty)
+    }
+}
