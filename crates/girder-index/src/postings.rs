@@ -67,7 +67,7 @@ pub(crate) fn of_outline(outline: &Outline) -> Vec<Key> {
 pub(crate) fn of_links(file: FileId, links: &Links, types: &[TypeRecord]) -> Vec<Key> {
     let mut postings = Vec::new();
     for answer in &links.answers {
-        for &target in &answer.targets {
+        for &target in answer.targets.iter().chain(&answer.in_other_builds) {
             postings.push(Posting::UserOf(target));
             if target.file != file {
                 postings.push(Posting::UserOfFile(target.file));

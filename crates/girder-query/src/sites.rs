@@ -120,6 +120,11 @@ impl Graph {
         Ok((expansion.certainty, targets))
     }
 
+    /// What a site means instead under other features, flags or platforms.
+    pub fn meaning_in_other_builds(&self, site: Site) -> Result<Vec<NodeId>> {
+        Ok(sorted(self.nodes_of(site.answer.in_other_builds.iter().copied())?))
+    }
+
     /// An upper bound on how many things a site may mean, without listing them.
     pub fn spread(&self, site: Site) -> Result<usize> {
         let expansion = self.expansion(site)?;
@@ -148,6 +153,8 @@ impl Graph {
                 let expansion = self.expansion(self.site(site))?;
                 if expansion.targets.binary_search(&node.id).is_ok() {
                     uses.push(Use { site, certainty: expansion.certainty });
+                } else if self.site(site).answer.in_other_builds.contains(&target) {
+                    uses.push(Use { site, certainty: Certainty::May });
                 }
             }
         }
@@ -265,7 +272,7 @@ impl Graph {
         once(&self.caches[file.file as usize].sites.reverse, || {
             let mut reverse = Reverse::default();
             for Site { id, answer, .. } in self.sites(file)? {
-                for &target in &answer.targets {
+                for &target in answer.targets.iter().chain(&answer.in_other_builds) {
                     reverse.by_target.entry(target).or_default().push(id);
                 }
                 if answer.guess.is_some() || !answer.dispatches.is_empty() {

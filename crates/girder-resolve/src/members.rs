@@ -297,7 +297,14 @@ impl<'a> Resolver<'a> {
                 let mut found = self.meaning_of_hits(&hits, Rule::Receiver);
                 if !hits.iter().any(|hit| hit.is(BindingFlags::DECLARED | BindingFlags::RUNS)) && self.semantics.dynamic
                 {
-                    let inherited = self.in_lineage(&lineage[position + 1..], env, query).1;
+                    let (declarer, inherited) = self.in_lineage(&lineage[position + 1..], env, query);
+                    // Assigning to an inherited property runs its setter, and makes no field.
+                    let is_property = |hit: &Hit| hit.is(BindingFlags::RUNS) && !matches!(hit.ty, Ty::Function(_));
+                    if hits.iter().all(|hit| hit.binding.get().spaces == Spaces::FIELD)
+                        && inherited.hits.iter().any(is_property)
+                    {
+                        return (declarer, inherited);
+                    }
                     if inherited.hits.iter().any(|hit| hit.is(BindingFlags::DECLARED))
                         && found.ty.alternatives().iter().any(|one| !one.is_known())
                     {

@@ -1,6 +1,6 @@
 //! Overloading by the types of the arguments, where it spans a class's ancestors.
 
-use girder_model::{BindingFlags, Name, ParameterKind, Spaces};
+use girder_model::{BindingFlags, Name, Parameter, ParameterKind, Spaces};
 use smallvec::SmallVec;
 
 use crate::calls::{Call, Callables, parameters};
@@ -39,6 +39,12 @@ fn is_primitive(ty: Ty) -> bool {
     })
 }
 
+fn element_of(ty: Ty<'_>) -> Option<Ty<'_>> {
+    let Ty::Instance(array) = ty else { return None };
+    let is_array = array.class.members().bindings(Name::new(ELEMENT), Spaces::FIELD).next().is_some();
+    array.env.first().filter(|_| is_array).map(|&(_, element)| element)
+}
+
 fn is_in_project(ty: Ty) -> bool {
     ty.class().is_some_and(|class| class.unit.file.is_some())
 }
@@ -73,15 +79,25 @@ impl<'a> Resolver<'a> {
         if parameters(own).len() != parameters(other).len() {
             return false;
         }
-        let (own, seen_from_here) = (self.parameter_types(own, true), self.parameter_types(other, true));
+        let own = self.erased_parameters(own, true);
         // A class that extends a generic one without arguments overrides its methods as they are declared.
-        let as_declared = self.parameter_types(other, false);
-        [seen_from_here, as_declared]
-            .iter()
-            .any(|other| own.iter().zip(other).all(|(&own, &other)| self.erasure(own) == self.erasure(other)))
+        own == self.erased_parameters(other, true) || own == self.erased_parameters(other, false)
     }
 
-    pub(crate) fn parameter_types(&mut self, callable: &Callable<'a>, as_seen_from_receiver: bool) -> Tys<'a> {
+    pub(crate) fn erased_parameters(
+        &mut self,
+        callable: &Callable<'a>,
+        as_seen_from_receiver: bool,
+    ) -> SmallVec<[(&'a str, u8); 4]> {
+        let types = self.parameter_types(callable, as_seen_from_receiver).into_iter().zip(parameters(callable));
+        let erase = |(ty, parameter): (Ty<'a>, &Parameter)| {
+            let (name, depth) = self.erasure(ty);
+            (name, depth.saturating_add(u8::from(parameter.kind == ParameterKind::Rest)))
+        };
+        types.map(erase).collect()
+    }
+
+    fn parameter_types(&mut self, callable: &Callable<'a>, as_seen_from_receiver: bool) -> Tys<'a> {
         let env = if as_seen_from_receiver { callable.env } else { &[] };
         let mut types = Tys::new();
         for parameter in parameters(callable) {
@@ -92,8 +108,8 @@ impl<'a> Resolver<'a> {
     }
 
     /// The name of a type without its arguments, and how many arrays deep it is.
-    pub(crate) fn erasure(&mut self, ty: Ty<'a>) -> (&'a str, u8) {
-        self.step(("", 0), |this| match (ty, this.element_of(ty)) {
+    fn erasure(&mut self, ty: Ty<'a>) -> (&'a str, u8) {
+        self.step(("", 0), |this| match (ty, element_of(ty)) {
             (_, Some(element)) => {
                 let (name, depth) = this.erasure(element);
                 (name, depth.saturating_add(1))
@@ -103,12 +119,6 @@ impl<'a> Resolver<'a> {
             (Ty::Intersection(&[first, ..]), _) => this.erasure(first),
             _ => this.upper_bound(ty).map_or(("", 0), |bound| this.erasure(bound)),
         })
-    }
-
-    fn element_of(&mut self, ty: Ty<'a>) -> Option<Ty<'a>> {
-        let Ty::Instance(array) = ty else { return None };
-        let is_array = array.class.members().bindings(Name::new(ELEMENT), Spaces::FIELD).next().is_some();
-        array.env.first().filter(|_| is_array).map(|&(_, element)| element)
     }
 
     /// The overloads that a call may mean: one, unless the types of its arguments are too little known.
@@ -126,6 +136,16 @@ impl<'a> Resolver<'a> {
         let mut applicable: SmallVec<[(&'a Callable<'a>, Taken, Tys<'a>); 4]> = SmallVec::new();
         for &callable in &by_count {
             applicable.extend(self.takes(callable, &arguments).map(|(taken, types)| (callable, taken, types)));
+        }
+        // Nothing is more specific than the arguments' own types.
+        let is_exact = |types: &[Ty<'a>]| {
+            types.len() == arguments.len()
+                && types.iter().zip(&arguments).all(|(ty, &given)| ty.has_head_of(given) && element_of(given).is_none())
+        };
+        if let Some((exact, ..)) =
+            applicable.iter().find(|(_, taken, types)| taken.way == Way::AsTheyAre && is_exact(types))
+        {
+            return Callables::from_slice(&[exact]);
         }
         let mut chosen = Callables::new();
         for (position, (callable, taken, types)) in applicable.iter().enumerate() {
@@ -155,7 +175,7 @@ impl<'a> Resolver<'a> {
         if parameters(callable).last().is_some_and(|last| last.kind == ParameterKind::Rest) {
             let element = types.pop()?;
             let given = arguments.last().filter(|_| arguments.len() == types.len() + 1);
-            let array = given.filter(|&&given| given == Ty::Nothing || self.element_of(given).is_some());
+            let array = given.filter(|&&given| given == Ty::Nothing || element_of(given).is_some());
             let array = array.map(|_| {
                 let class = self.builtin(Name::new("_Array"), Spaces::TYPE).ty;
                 self.instantiate(class, &[(None, element)])
@@ -207,7 +227,7 @@ impl<'a> Resolver<'a> {
     }
 
     fn assignable_class(&mut self, declared: Ty<'a>, given: Ty<'a>) -> Option<Taken> {
-        if let Some((wanted, element)) = self.element_of(declared).zip(self.element_of(given)) {
+        if let Some((wanted, element)) = element_of(declared).zip(element_of(given)) {
             let are_alike = !(is_primitive(wanted) || is_primitive(element)) || wanted.has_head_of(element);
             return self.assignable(wanted, element).filter(|_| are_alike);
         }
@@ -215,7 +235,7 @@ impl<'a> Resolver<'a> {
             return SURELY;
         }
         let is_nameless = matches!(given, Ty::Outside(outside) if outside.name.is_empty());
-        let is_built_in = is_primitive(declared) || self.element_of(declared).is_some();
+        let is_built_in = is_primitive(declared) || element_of(declared).is_some();
         // Nothing extends the text type, and the prelude has all that it extends.
         let text_type = self.semantics.text_type;
         let is_text = |ty: Ty| ty.class().is_some_and(|class| class.name().text == text_type);
@@ -223,7 +243,7 @@ impl<'a> Resolver<'a> {
         let may_be_inherited = match declared {
             _ if is_in_project(declared) => ancestors.contains(&Ty::Unknown),
             _ if is_built_in || is_text(declared) => is_nameless,
-            Ty::Outside(_) if !is_primitive(given) && self.element_of(given).is_none() => {
+            Ty::Outside(_) if !is_primitive(given) && element_of(given).is_none() => {
                 !is_text(given) && ancestors.into_iter().any(|one| !is_in_project(one) && !self.is_root(one))
             }
             _ => ancestors.iter().any(|one| one.class().is_none()),

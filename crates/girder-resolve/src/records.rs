@@ -99,7 +99,7 @@ impl<'a> Resolver<'a> {
         let mut hasher = FxHasher::default();
         name.hash(&mut hasher);
         if let Ty::Function(callable) = method.ty {
-            self.parameter_types(callable, false).into_iter().for_each(|ty| self.erasure(ty).hash(&mut hasher));
+            self.erased_parameters(callable, false).hash(&mut hasher);
         }
         Selector(hasher.finish() as u32)
     }

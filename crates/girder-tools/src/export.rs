@@ -4,7 +4,7 @@ use std::io::{self, BufWriter, Write};
 
 use girder_index::Control;
 use girder_model::{Certainty, SiteKind};
-use girder_query::Graph;
+use girder_query::{Graph, NodeId};
 use serde::Serialize;
 
 use crate::error::Outcome;
@@ -17,6 +17,8 @@ struct CallSite<'g> {
     name: &'g str,
     certainty: Certainty,
     targets: Vec<Callee<'g>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    in_other_builds: Vec<Callee<'g>>,
     rule: String,
 }
 
@@ -28,7 +30,9 @@ struct Callee<'g> {
 
 pub(crate) fn calls(graph: &Graph, out: &mut dyn Write, control: &Control) -> Outcome<()> {
     // All is read before anything is written, since a read that fails starts the export again.
-    graph.gather(control, |file| graph.sites(file)?.map(|site| graph.spread(site).map(drop)).collect())?;
+    graph.gather(control, |file| {
+        graph.sites(file)?.map(|site| graph.spread(site).and(graph.meaning_in_other_builds(site)).map(drop)).collect()
+    })?;
     let mut out = BufWriter::with_capacity(1 << 16, out);
     for file in graph.files() {
         if control.is_cancelled() {
@@ -36,13 +40,19 @@ pub(crate) fn calls(graph: &Graph, out: &mut dyn Write, control: &Control) -> Ou
         }
         for site in graph.sites(file)?.filter(|site| site.link.kind == SiteKind::Call) {
             let (certainty, targets) = graph.meaning(site)?;
-            let targets = targets.into_iter().map(|id| graph.node(id));
+            let callees = |ids: Vec<NodeId>| {
+                ids.into_iter()
+                    .map(|id| graph.node(id))
+                    .map(|node| Callee { file: &node.file.path, line: node.line() })
+                    .collect()
+            };
             let row = CallSite {
                 file: &graph.node(file).file.path,
                 line: site.link.line,
                 name: &site.answer.name,
                 certainty,
-                targets: targets.map(|node| Callee { file: &node.file.path, line: node.line() }).collect(),
+                targets: callees(targets),
+                in_other_builds: callees(graph.meaning_in_other_builds(site)?),
                 rule: site.answer.rule.to_string(),
             };
             if let Err(error) =

@@ -40,6 +40,7 @@ struct Bound {
 #[derive(Default)]
 pub(super) struct Scopes {
     kinds: Vec<ScopeKind>,
+    in_order: Vec<SmallVec<[BindingId; 4]>>,
     bound: FxHashMap<(ScopeId, Sym), SmallVec<[Bound; 1]>>,
     uses: Vec<(ExprId, Moment)>,
 }
@@ -48,6 +49,7 @@ impl Builder<'_> {
     pub(crate) fn new_scope(&mut self, parent: Option<ScopeId>, kind: ScopeKind) -> ScopeId {
         self.facts.scopes.push(Scope { parent, ..Scope::default() });
         self.scopes.kinds.push(kind);
+        self.scopes.in_order.push(SmallVec::new());
         ScopeId::new(self.facts.scopes.len() - 1)
     }
 
@@ -108,6 +110,7 @@ impl Builder<'_> {
             guard: None,
         });
         self.scopes.bound.entry((scope, name)).or_default().push(Bound { id, reach, at: self.flow.tick() });
+        self.scopes.in_order[scope.index()].push(id);
         if self.scope_kind(scope) != ScopeKind::Members {
             self.flow.forget(text);
         }
@@ -180,8 +183,7 @@ impl Builder<'_> {
 
     /// Every binding made so far in one scope.
     pub(crate) fn all_bindings_in(&self, scope: ScopeId) -> Vec<BindingId> {
-        let inside = self.scopes.bound.iter().filter(|((owner, _), _)| *owner == scope);
-        inside.flat_map(|(_, bound)| bound).map(|bound| bound.id).collect()
+        self.scopes.in_order[scope.index()].to_vec()
     }
 
     pub(super) fn settle_names(&mut self) {

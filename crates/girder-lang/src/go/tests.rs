@@ -111,3 +111,26 @@ var carts = map[int]Cart{Size: {Size: 2}}
         "#]],
     );
 }
+
+#[test]
+fn a_build_tag_decides_between_variants() {
+    check(
+        r#"
+//- clock_unix.go
+//go:build linux || darwin
+package a
+func now() {}
+//- clock_windows.go
+package a
+func now() {}
+func tick() { now() }
+//- main.go
+package a
+func run() { now() }
+"#,
+        expect![[r#"
+            clock_windows.go:3 now -> clock_windows.go now
+            main.go:2 now -> clock_unix.go now, or in another build clock_windows.go now
+        "#]],
+    );
+}

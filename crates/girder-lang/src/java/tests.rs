@@ -18,7 +18,17 @@ class CartTest {
     void adds() { new Runnable() { public void run() {} }; }
 }
 "#,
-        expect![[""]],
+        expect![[r#"
+            2 class CartTest [1-10]
+            3 constant CartTest.LIMIT [3-3]
+            4 constructor CartTest.CartTest [4-4]
+            5 method CartTest.add~1 [5-5]
+            6 method CartTest.add~2 [6-6]
+            7 class CartTest.Line [7-7]
+            7 field CartTest.Line.name [7-7]
+            9 method CartTest.adds [8-9] (test)
+            9 method CartTest.adds.run [9-9]
+        "#]],
     );
 }
 
@@ -43,7 +53,14 @@ class A extends Base {
     }
 }
 "#,
-        expect![[""]],
+        expect![[r#"
+            A.java:8 put -> A.java Base.put~2
+            A.java:9 put -> A.java A.put~1
+            A.java:10 put -> A.java A.put~2
+            A.java:11 put -> A.java Base.put~1
+            A.java:12 put -> A.java A.put~3
+            A.java:13 put ~> A.java A.put~1 | A.java A.put~2 | A.java Base.put~1
+        "#]],
     );
 }
 
@@ -64,7 +81,10 @@ class A {
     }
 }
 "#,
-        expect![[""]],
+        expect![[r#"
+            A.java:8 take ~> A.java Sink.take~1 | A.java Words.take~1
+            A.java:9 take ~> A.java Sink.take~2 | A.java Words.take~2
+        "#]],
     );
 }
 
@@ -91,7 +111,13 @@ class Main {
     }
 }
 "#,
-        expect![[""]],
+        expect![[r#"
+            app/Main.java:9 run -> app/Main.java Main.run
+            app/Main.java:10 forEach external
+            app/Main.java:10 run -> shop/Job.java Job.run
+            app/Main.java:11 make -> shop/Job.java Job.make
+            app/Main.java:11 run -> shop/Job.java Job.run
+        "#]],
     );
 }
 
@@ -106,6 +132,28 @@ class A {
     Runnable later(int other) { size = other; return this::run; }
 }
 "#,
-        expect![[""]],
+        expect![[r#"
+            A.java:4 size -> A.java A.size
+            A.java:4 run -> A.java A.run
+        "#]],
+    );
+}
+
+#[test]
+fn a_variable_number_of_arguments_is_another_overload() {
+    check(
+        r#"
+//- A.java
+class A {
+    static <T> void of(T one) {}
+    static <T> void of(T... many) {}
+    void run(String[] names, int[] counts) { of(names); of(counts); of(1, 2); }
+}
+"#,
+        expect![[r#"
+            A.java:4 of -> A.java A.of~2
+            A.java:4 of -> A.java A.of~1
+            A.java:4 of -> A.java A.of~2
+        "#]],
     );
 }

@@ -60,7 +60,9 @@ impl Lowering<'_, '_> {
         let is_member = self.out.scope_kind(self.out.scope) == ScopeKind::Members;
         let def = self.define(decorated, name, is_member);
         let owner = self.out.own(Some(def));
-        let decorators: Exprs = decorated.decorators().filter_map(Node::first).map(|one| self.decorator(one)).collect();
+        // `@size.setter` is part of the property, not a use of it.
+        let written = decorated.decorators().filter(|&one| !matches!(last_name(one), "getter" | "setter" | "deleter"));
+        let decorators: Exprs = written.filter_map(Node::first).map(|one| self.decorator(one)).collect();
         let mut flags = BindingFlags::empty();
         let value = if definition.is(Kind::ClassDefinition) {
             self.class(definition, name.text(), def)

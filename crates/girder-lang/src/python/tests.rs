@@ -225,3 +225,47 @@ def run(cart: "a.Cart", local):
         "#]],
     );
 }
+
+#[test]
+fn assigning_an_inherited_property_uses_it() {
+    check_references(
+        r#"
+//- a.py
+class A:
+    @property
+    def debug(self): ...
+    @debug.setter
+    def debug(self, value): ...
+class B(A):
+    def run(self): self.debug = 1
+"#,
+        expect![[r#"
+            a.py:6 A -> a.py A
+            a.py:7 debug -> a.py A.debug~1 | a.py A.debug~2
+        "#]],
+    );
+}
+
+#[test]
+fn keywords_choose_among_overload_signatures() {
+    check(
+        r#"
+//- a.py
+from typing import overload
+class Group:
+    def add(self): ...
+@overload
+def group(name: str) -> int: ...
+@overload
+def group(**options) -> Group: ...
+def group(name=None, **options): ...
+group(chain=True).add()
+"#,
+        expect![[r#"
+            a.py:4 overload external
+            a.py:6 overload external
+            a.py:9 group -> a.py group~3
+            a.py:9 add -> a.py Group.add
+        "#]],
+    );
+}

@@ -1,6 +1,6 @@
 //! Macros. Their arguments and bodies are tokens to the parser, so they are parsed again as code.
 
-use girder_model::{BindingFlags, DefKind, Expr, ExprId, GlobKind, SiteKind, Spaces};
+use girder_model::{BindingFlags, DefFlags, DefKind, Expr, ExprId, GlobKind, SiteKind, Spaces};
 
 use super::attributes::{Attributes, is_off_in_the_usual_build};
 use super::{Field, GRAMMAR, Kind, Lowering, Node, last_name};
@@ -30,17 +30,9 @@ impl Lowering<'_, '_> {
             self.statements(tree.root(), Want::Anything);
             self.macro_depth -= 1;
         }
-        let written = self.out.all_bindings_in(self.out.scope).into_iter().map(|binding| self.out.facts[binding]);
-        let awake = written.filter(|binding| !binding.flags.contains(BindingFlags::DORMANT));
-        let mut hosts: Vec<_> = awake
-            .filter_map(
-                |binding| if let Expr::Module(scope) = self.out.facts[binding.value] { Some(scope) } else { None },
-            )
-            .collect();
-        hosts.sort();
-        if !hosts.is_empty() && node.text().contains(":tt") {
-            self.hosts.insert(name.text().to_owned(), hosts);
-        }
+        let items = self.out.all_bindings_in(self.out.scope).into_iter().map(|binding| self.out.facts[binding]);
+        let items = items.filter(|item| item.def.is_some() && !item.flags.contains(BindingFlags::DORMANT));
+        self.macro_items.insert(name.text().to_owned(), items.collect());
         (self.out.owner, self.out.scope, self.container) = (owner, outer, container);
         let value = match () {
             () if bodies.clone().any(unwraps_its_argument) => self.out.builtin_name("unwrapped"),
@@ -67,13 +59,7 @@ impl Lowering<'_, '_> {
             self.out.guard =
                 Some(outer.1.map_or(callee, |enclosing| self.out.listed(Expr::Tuple, &[enclosing, callee])));
         }
-        if let Some(hosts) = self.hosts.get(last_name(path)).cloned() {
-            self.out.enter(ScopeKind::Module);
-            for host in hosts {
-                let module = self.out.expr(Expr::Module(host));
-                self.out.glob(self.out.scope, module, GlobKind::Enclosing);
-            }
-        }
+        self.place_macro_items(last_name(path));
         let first = self.tokens_as_code(tokens);
         (self.inside_macro, self.out.guard, self.out.scope) = outer;
         self.out.end_call(call, callee, &[first]);
@@ -93,6 +79,27 @@ impl Lowering<'_, '_> {
             "dbg" => first,
             "panic" | "unreachable" | "todo" | "unimplemented" => ExprId::NOTHING,
             _ => call,
+        }
+    }
+
+    /// A macro's methods belong to the `impl` that invokes it. A macro that makes modules puts its arguments in them.
+    fn place_macro_items(&mut self, name: &str) {
+        let mut has_own_scope = false;
+        for item in self.macro_items.get(name).cloned().unwrap_or_default() {
+            match (self.out.facts[item.value], self.container) {
+                (Expr::Function(_), Some(class)) => {
+                    let name = self.out.facts.names.get(item.name).text.to_owned();
+                    self.out.declare(self.out.facts[class].members, &name, item.spaces, item.value, item.def);
+                    item.def.into_iter().for_each(|def| self.out.definition_mut(def).flags |= DefFlags::MEMBER);
+                }
+                (Expr::Module(_), None) => {
+                    if !std::mem::replace(&mut has_own_scope, true) {
+                        self.out.enter(ScopeKind::Module);
+                    }
+                    self.out.glob(self.out.scope, item.value, GlobKind::Enclosing);
+                }
+                _ => {}
+            }
         }
     }
 

@@ -18,7 +18,7 @@ mod types;
 
 use std::sync::LazyLock;
 
-use girder_model::{Ancestry, ClassId, Layout, Manifest, Prelude, Rules, ScopeId, Semantics, SourceFile};
+use girder_model::{Ancestry, Binding, ClassId, Layout, Manifest, Prelude, Rules, ScopeId, Semantics, SourceFile};
 
 use rustc_hash::FxHashMap;
 
@@ -121,8 +121,8 @@ struct Lowering<'b, 's> {
     returns: Want,
     /// How many macros the code is inside.
     macro_depth: u8,
-    /// The modules that each of this file's macros puts its arguments in, by the macro's name.
-    hosts: FxHashMap<String, Vec<ScopeId>>,
+    /// What the body of each of this file's macros binds, by the macro's name.
+    macro_items: FxHashMap<String, Vec<Binding>>,
     /// The macro whose arguments are being lowered. A few well-known ones change what their items mean.
     inside_macro: String,
 }
@@ -137,7 +137,7 @@ fn lower(out: &mut Builder) {
         container: None,
         returns: Want::Anything,
         macro_depth: 0,
-        hosts: FxHashMap::default(),
+        macro_items: FxHashMap::default(),
         inside_macro: String::new(),
     };
     lowering.statements(tree.root(), Want::Anything);

@@ -213,3 +213,81 @@ fn fill(size: u8) -> u8 { Cart { size: LIMIT }.size + size }
         "#]],
     );
 }
+
+#[test]
+fn the_usual_build_decides_between_variants() {
+    check(
+        r#"
+//- src/lib.rs
+macro_rules! when_traced { ($($item:item)*) => { $( #[cfg(traced)] $item )* }; }
+#[cfg(feature = "std")]
+fn now() {}
+#[cfg(not(feature = "std"))]
+fn now() {}
+when_traced! { fn log() {} }
+#[cfg(not(traced))]
+fn log() {}
+#[cfg(unix)]
+fn open() {}
+#[cfg(windows)]
+fn open() {}
+fn run() { now(); log(); open() }
+"#,
+        expect![[r#"
+            src/lib.rs:6 when_traced -> src/lib.rs when_traced
+            src/lib.rs:13 now -> src/lib.rs now~1, or in another build src/lib.rs now~2
+            src/lib.rs:13 log -> src/lib.rs log~2, or in another build src/lib.rs log~1
+            src/lib.rs:13 open ~> src/lib.rs open~1 | src/lib.rs open~2
+        "#]],
+    );
+}
+
+#[test]
+fn a_pinned_receiver_reaches_the_value_inside() {
+    check(
+        r#"
+//- src/lib.rs
+use std::{future::Future, io, pin::Pin};
+struct Sleep;
+impl Future for Sleep { fn poll(self: Pin<&mut Self>) {} }
+pin_project! { struct Timeout { #[pin] delay: Sleep } }
+fn open() -> io::Result<Sleep> {}
+fn run(timeout: Pin<&mut Timeout>, mut boxed: Pin<Box<Sleep>>) {
+    timeout.project().delay.poll();
+    boxed.as_mut().poll();
+    Pin::new(&mut open()?).poll();
+}
+"#,
+        expect![[r#"
+            src/lib.rs:4 pin_project external
+            src/lib.rs:7 project ?> (calls a value)
+            src/lib.rs:7 poll -> src/lib.rs Sleep.poll
+            src/lib.rs:8 as_mut external
+            src/lib.rs:8 poll -> src/lib.rs Sleep.poll
+            src/lib.rs:9 new external
+            src/lib.rs:9 open -> src/lib.rs open
+            src/lib.rs:9 poll -> src/lib.rs Sleep.poll
+        "#]],
+    );
+}
+
+#[test]
+fn a_macro_supplies_methods_and_the_scope_of_its_arguments() {
+    check(
+        r#"
+//- src/lib.rs
+trait Read { fn read(&self); }
+macro_rules! forward { () => { fn read(&self) {} }; }
+struct Pipe;
+impl Read for Pipe { forward!(); }
+macro_rules! each { ($($t:tt)*) => { mod fast { fn pipe() -> super::Pipe {} $($t)* } }; }
+each! { fn reads() { pipe().read() } }
+"#,
+        expect![[r#"
+            src/lib.rs:4 forward -> src/lib.rs forward
+            src/lib.rs:6 each -> src/lib.rs each
+            src/lib.rs:6 pipe -> src/lib.rs each.fast.pipe
+            src/lib.rs:6 read -> src/lib.rs forward.read
+        "#]],
+    );
+}

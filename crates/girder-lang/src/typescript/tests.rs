@@ -184,3 +184,20 @@ start();
         "#]],
     );
 }
+
+#[test]
+fn a_declared_type_reaches_a_callback_through_the_result() {
+    check(
+        r#"
+//- a.ts
+interface Maker<in out T, out U = T> { made: T }
+declare function define<T>(setUp: (made: T) => void): Maker<T>;
+class Job { run() {} }
+const maker: Maker<Job> = define((job) => job.run());
+"#,
+        expect![[r#"
+            a.ts:4 define -> a.ts define
+            a.ts:4 run -> a.ts Job.run
+        "#]],
+    );
+}
