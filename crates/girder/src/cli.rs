@@ -2,13 +2,14 @@
 
 use std::path::PathBuf;
 
+use clap::builder::PossibleValuesParser;
 use clap::{Args, Parser, Subcommand};
 
 use crate::tool_command::ToolCall;
 
 const AFTER_HELP: &str = "\
 Environment:
-  GIRDER_HOME                 Where indexes are kept [default: ~/.girder]
+  GIRDER_HOME                 Where indexes and the installed binary are kept [default: ~/.girder]
   GIRDER_MCP_TIMEOUT_SECONDS  The time limit of one tool call [default: 120]
 
 Exit status:
@@ -61,6 +62,37 @@ pub(crate) enum Command {
     /// Print the graph for other programs
     #[command(subcommand)]
     Export(Export),
+    /// Add Girder to every coding agent found on this machine
+    Setup(Setup),
+    /// Start the server and hooks as each agent would, and say what is wrong
+    Doctor(AgentChoice),
+}
+
+#[derive(Args)]
+pub(crate) struct Setup {
+    /// The project for Claude Desktop to serve; other agents need none
+    pub(crate) path: Option<PathBuf>,
+    #[command(flatten)]
+    pub(crate) choice: AgentChoice,
+    /// Print the changes as a diff, and write nothing
+    #[arg(long)]
+    pub(crate) dry_run: bool,
+    /// Remove what setup added
+    #[arg(long)]
+    pub(crate) uninstall: bool,
+    /// Also replace or remove entries that setup wrote and you then changed
+    #[arg(long)]
+    pub(crate) force: bool,
+    /// Let Claude Code call the read-only tools without asking
+    #[arg(long, conflicts_with = "uninstall")]
+    pub(crate) allow_tools: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct AgentChoice {
+    /// Only these agents, separated by commas
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = PossibleValuesParser::new(girder_setup::agent_ids()))]
+    pub(crate) agents: Vec<String>,
 }
 
 #[derive(Args)]

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use crate::cli::{Cli, Command, Export, Tools};
 use crate::output::{Exit, Failure, Stdout, internal, print_line, render};
 use crate::tool_command::summary;
-use crate::{input, job, mcp};
+use crate::{agents, input, job, mcp};
 
 /// What an editor passes as the root when it did not expand its own variable.
 const UNEXPANDED_ROOT: &str = "${workspaceFolder}";
@@ -31,6 +31,13 @@ pub(crate) fn run(cli: Cli) -> Exit {
         Command::Tools(Tools::Schema { name }) => ("tools schema", schema(name, json)),
         Command::Tools(Tools::Replay { input }) => ("tools replay", replay(root, input)),
         Command::Export(Export::Calls) => ("export calls", export_calls(root)),
+        Command::Setup(setup) => {
+            let outcome = agents::setup(root_with(root, setup.path.as_deref()).as_deref(), setup, json);
+            return outcome.unwrap_or_else(|failure| failure.report("setup", json));
+        }
+        Command::Doctor(choice) => {
+            return agents::doctor(root, choice, json).unwrap_or_else(|failure| failure.report("doctor", json));
+        }
     };
     outcome.map_or_else(|failure| failure.report(name, json), |()| Exit::Done)
 }
@@ -129,6 +136,6 @@ fn schema(name: &str, json: bool) -> Result<(), Failure> {
     if json { print_result("tools schema", schema) } else { Ok(print_line(format_args!("{schema:#}"))?) }
 }
 
-fn print_result(name: &str, result: Value) -> Result<(), Failure> {
+pub(crate) fn print_result(name: &str, result: Value) -> Result<(), Failure> {
     Ok(print_line(json!({"schema_version": 1, "ok": true, "tool": name, "result": result}))?)
 }

@@ -6,6 +6,7 @@
 //! - Stdout carries answers or protocol, and nothing else.
 //! - A session is never dropped. The system frees its memory faster, and the store survives an exit at any point.
 
+mod agents;
 mod cli;
 mod commands;
 mod input;
