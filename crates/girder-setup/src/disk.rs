@@ -67,9 +67,10 @@ impl<'a> Disk<'a> {
             return Ok(());
         }
         let Some(text) = text else {
-            return Ok(if real.exists() {
-                fs::remove_file(real)?
-            });
+            if real.exists() {
+                fs::remove_file(real)?;
+            }
+            return Ok(());
         };
         let draft = draft_beside(&real, text.as_bytes())?;
         if let Ok(old) = fs::metadata(&real) {

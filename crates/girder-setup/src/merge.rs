@@ -1,5 +1,7 @@
 //! Brings one config in line with the items that belong in it, and takes them out again. No I/O.
 
+use std::collections::HashSet;
+
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -165,4 +167,13 @@ pub(crate) fn without_traces(current: Config, share: &Written, as_written: &str,
         Config::parse(format, &text).ok().filter(|merged| merged.data() == current.data())
     };
     merged().unwrap_or(current)
+}
+
+/// Whether a comment that the user added since `as_written` is gone `after` an edit, as one inside a removed entry is.
+pub(crate) fn drops_comment(as_written: &str, before: &str, after: &str) -> bool {
+    fn comments(text: &str) -> HashSet<&str> {
+        let start = |line: &str| ["#", "//", "/*"].iter().filter_map(|mark| line.find(mark)).min();
+        text.lines().filter_map(|line| Some(line[start(line)?..].trim_end_matches([' ', ',']))).collect()
+    }
+    !(&comments(before) - &comments(as_written)).is_subset(&comments(after))
 }

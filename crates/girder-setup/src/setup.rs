@@ -180,7 +180,7 @@ impl<'a> Run<'a> {
         share.created_file |= before.is_none();
         let outcomes = edit(&mut new, &mut share)?;
         let copies = share.copies(self.machine);
-        let is_forced =
+        let mut drops_users_text =
             outcomes.iter().any(|(_, outcome)| matches!(outcome, Outcome::Overwritten | Outcome::Discarded));
 
         if new.text() != old.text() {
@@ -189,6 +189,8 @@ impl<'a> Run<'a> {
                 true => Some(without_girder.text()).filter(|text| !(share.created_file && text.trim().is_empty())),
                 false => Some(new.text()),
             };
+            let as_written = self.disk.read(&copies.as_written)?.unwrap_or_default();
+            drops_users_text |= merge::drops_comment(&as_written, old.text(), after.unwrap_or_default());
             self.disk.prepare(path)?;
             self.disk.put(&copies.backup, before.as_deref())?;
             self.replace(&earlier, &share, before.as_deref(), after)?;
@@ -196,15 +198,15 @@ impl<'a> Run<'a> {
             self.disk.put(&copies.as_written, after)?;
             report.deleted = after.is_none();
             report.created = before.is_none();
-            report.backup = (before.is_some() && (is_forced || !share.items.is_empty())).then(|| copies.backup.clone());
+            report.backup =
+                (before.is_some() && (drops_users_text || !share.items.is_empty())).then(|| copies.backup.clone());
             report.diff = self.options.dry_run.then(|| diff(path, before.as_deref(), after));
         }
         self.record.update(&share);
         if share.items.is_empty() && !earlier.items.is_empty() {
             self.disk.put(&copies.without_girder, None)?;
             self.disk.put(&copies.as_written, None)?;
-            // Only a forced removal takes anything of the user's with it.
-            if !is_forced {
+            if !drops_users_text {
                 self.disk.put(&copies.backup, None)?;
             }
         }

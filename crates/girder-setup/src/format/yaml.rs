@@ -23,7 +23,7 @@ pub(super) fn edit(text: &str, parents: &[String], last: &str, value: Option<&Va
             let top = document.get_mapping(first.as_str())?;
             let parent = rest.iter().try_fold(top, |map, key| map.get_mapping(key.as_str()))?;
             match new {
-                Some(new) => drop(parent.set(last, new)),
+                Some(new) => parent.set(last, new),
                 None => drop(parent.remove(last)?),
             }
         }

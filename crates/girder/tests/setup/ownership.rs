@@ -131,3 +131,12 @@ fn uninstalling_one_agent_keeps_the_rest_and_the_indexes() {
     assert!(!home.at(".girder/bin").exists() && !home.at(".girder/setup").exists());
     assert_eq!(home.read(".girder/projects/index"), "kept");
 }
+
+#[test]
+fn a_comment_inside_what_setup_added_survives_in_the_backup() {
+    let home = Home::with(&[".cursor"]);
+    home.setup(&[]);
+    home.replace(CURSOR, "\"args\"", "// ask Zoe\n\"args\"");
+    assert_has(&home.setup(&["--uninstall"]), "saved in ~/.girder/setup");
+    assert_has(&home.read(".girder/setup/cursor-1/backup"), "// ask Zoe");
+}
