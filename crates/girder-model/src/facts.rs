@@ -216,6 +216,8 @@ pub enum Expr {
     /// A name in the prelude's global scope, whatever shadows it.
     Builtin(Sym),
     Member {
+        /// Where it is written, which decides the interfaces that can add members.
+        scope: ScopeId,
         base: ExprId,
         name: Sym,
         spaces: Spaces,
@@ -295,6 +297,11 @@ pub enum Expr {
         value: ExprId,
         other: ExprId,
     },
+    /// `value`, known to be held in some way.
+    Held {
+        value: ExprId,
+        how: Holding,
+    },
     /// What a true result of calling `0` proves of its first argument.
     Proved(ExprId),
     /// The type that a call wants for one of its arguments.
@@ -322,6 +329,17 @@ pub enum Expr {
         value: ExprId,
         field: Sym,
     },
+}
+
+/// What is known of one value beyond its type. It is lost when the value is stored or returned.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Holding {
+    Unknown,
+    /// Of this very class, and no subclass.
+    Exact,
+    Owned,
+    Shared,
+    Mutable,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,6 +1,6 @@
 //! Calls: which overload their arguments choose, what they return, and what they expect of their arguments.
 
-use girder_model::{BindingFlags, Expr, ExprId, Name, Parameter, ParameterKind, Spaces};
+use girder_model::{BindingFlags, Expr, ExprId, Holding, Name, Parameter, ParameterKind, Spaces};
 use smallvec::SmallVec;
 
 use crate::infer::{Fit, Inference};
@@ -106,7 +106,7 @@ impl<'a> Resolver<'a> {
         meaning: Meaning<'a>,
         call: Call<'a>,
     ) -> Option<Meaning<'a>> {
-        let Expr::Member { base, name, spaces } = named.unit.facts[named.id] else { return None };
+        let Expr::Member { base, name, spaces, .. } = named.unit.facts[named.id] else { return None };
         let &[interface] = meaning.dispatch else { return None };
         if self.semantics.virtual_methods
             || !matches!(self.eval(named.unit.at(base)), Ty::Meta(Ty::Instance(_)) | Ty::Foreign(_))
@@ -316,7 +316,7 @@ impl<'a> Resolver<'a> {
     fn function_result(&mut self, callable: &Callable<'a>, call: Call<'a>) -> Ty<'a> {
         let result = self.eval(callable.function.unit.at(callable.function.get().returns));
         if !result.is_generic() {
-            return self.inexact(result);
+            return self.stored(result);
         }
         let inference = self.infer(callable, call, call.arguments.len());
         let env = self.settle(callable, inference);
@@ -350,12 +350,7 @@ impl<'a> Resolver<'a> {
                 .collect();
             made = self.instance(generic.class, &env);
         }
-        match made {
-            Ty::Instance(one) if self.is_named_outright(call) => {
-                Ty::Instance(self.arena.alloc(Instance { exact: true, ..*one }))
-            }
-            _ => made,
-        }
+        if self.is_named_outright(call) { self.held(made, Holding::Exact) } else { made }
     }
 
     /// A class that is held in a variable may be a subclass of the one that its type names.

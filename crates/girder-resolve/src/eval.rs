@@ -1,6 +1,6 @@
 //! The type of an expression.
 
-use girder_model::{BindingFlags, ClassId, ClassKind, Expr, ExprId, List, Name, Spaces};
+use girder_model::{BindingFlags, ClassId, ClassKind, Expr, ExprId, Holding, List, Name, Spaces};
 use smallvec::SmallVec;
 
 use crate::meaning::Meaning;
@@ -40,17 +40,15 @@ impl<'a> Resolver<'a> {
                 let bindings = unit.facts.binding_lists[bindings.range()].iter().map(|&id| unit.at(id));
                 this.bound(bindings, narrowed(spaces))
             }),
-            Expr::Member { base, name, spaces } => {
-                self.ask(Question::Meaning(expr, narrowed(spaces)), |this| {
-                    match this.meaning(unit.at(base), Spaces::all()) {
-                        circular if circular.ty == Ty::Nothing && circular.is_absent() => circular,
-                        base => this.member(
-                            base.ty,
-                            Query { from: Some(unit), ..Query::new(unit.name(name), narrowed(spaces)) },
-                        ),
-                    }
-                })
-            }
+            Expr::Member { scope, base, name, spaces } => self.ask(Question::Meaning(expr, narrowed(spaces)), |this| {
+                match this.meaning(unit.at(base), Spaces::all()) {
+                    circular if circular.ty == Ty::Nothing && circular.is_absent() => circular,
+                    base => this.member(
+                        base.ty,
+                        Query { from: Some(unit.at(scope)), ..Query::new(unit.name(name), narrowed(spaces)) },
+                    ),
+                }
+            }),
             Expr::Class(class) => Meaning::of(self.meta(self.instance(unit.at(class), &[]))),
             Expr::This(class) => Meaning::of(Ty::Var(Var::This(unit.at(class)))),
             Expr::Function(function) => {
@@ -82,7 +80,7 @@ impl<'a> Resolver<'a> {
             }
             Expr::TypeObject(instance) => {
                 let instance = self.eval(unit.at(instance));
-                self.meta(self.inexact(instance))
+                self.meta(if instance.holding() == Holding::Exact { self.stored(instance) } else { instance })
             }
             Expr::Viewed { value, through } => {
                 let view = (self.eval(unit.at(value)), self.eval(unit.at(through)));
@@ -148,6 +146,10 @@ impl<'a> Resolver<'a> {
                 }
                 value => value,
             },
+            Expr::Held { value, how } => {
+                let value = self.eval(unit.at(value));
+                self.held(value, how)
+            }
             Expr::Proved(call) => self.proved_by(unit.at(call)),
             Expr::Hinted { value, expected } => self.call_result(unit.at(value), Some(unit.at(expected))),
             Expr::Assigned { value, declared } => self.assigned(unit.at(value), unit.at(declared)),
@@ -157,7 +159,9 @@ impl<'a> Resolver<'a> {
             }
             Expr::Unpacked { constructor, value, field } => {
                 let (constructor, value) = (self.eval(unit.at(constructor)), self.eval(unit.at(value)));
-                self.unpacked(constructor, value, unit.name(field))
+                let part = self.unpacked(constructor, value, unit.name(field));
+                // A pattern on a reference binds references, and one on an owned value binds each field as it is declared.
+                if value.holding() == Holding::Owned { part } else { self.held(part, value.holding()) }
             }
             _ => Ty::Unknown,
         }
@@ -198,7 +202,7 @@ impl<'a> Resolver<'a> {
     /// An instance of the type that `of` is.
     pub(crate) fn instantiate(&mut self, of: Ty<'a>, arguments: &[TypeArgument<'a>]) -> Ty<'a> {
         match of {
-            Ty::Meta(&Ty::Instance(generic)) if generic.env.is_empty() => {
+            Ty::Meta(&Ty::Instance(generic)) if generic.env.is_empty() && generic.held == Holding::Unknown => {
                 self.instantiate_class(generic.class, arguments)
             }
             Ty::Meta(&ty) => ty,

@@ -1,9 +1,9 @@
 //! Members that blocks elsewhere add to a type, by themselves or by implementing an interface for it.
 
-use girder_model::{ClassId, Name, Rule, ScopeId, Spaces, Subject, Topic};
+use girder_model::{ClassId, Holding, Name, Rule, ScopeId, Spaces, Subject, Topic};
 use smallvec::SmallVec;
 
-use crate::infer::{Fit, Inference};
+use crate::infer::{Fit, Inference, is_held_otherwise};
 use crate::meaning::{Hit, Hits, Meaning};
 use crate::members::{Owner, Query};
 use crate::resolver::{At, Resolver, Unit};
@@ -81,7 +81,7 @@ impl<'a> Resolver<'a> {
     }
 
     pub(crate) fn extension_member(&mut self, ty: Ty<'a>, query: Query<'a>) -> Meaning<'a> {
-        let (mut inherent, mut implemented) = (Hits::new(), SmallVec::<[(bool, Hit); 2]>::new());
+        let (mut inherent, mut implemented) = (Hits::new(), SmallVec::<[(bool, bool, Hit); 2]>::new());
         let query = Query { receiver: query.receiver.or(Some(ty)), ..query };
         let extensions = self.extensions_of(ty);
         // Two modules of one outside package may each have a trait of the name.
@@ -96,21 +96,25 @@ impl<'a> Resolver<'a> {
             }
             let Some((env, _)) = self.apply(extension, ty) else { continue };
             let mut hits = self.added_members(extension, env, query);
-            hits.retain(|hit| !self.wants_a_wrapper(*hit, ty, query));
+            hits.retain(|hit| !self.wants_another_receiver(*hit, ty, query));
             match extension.interface {
                 None => inherent.extend(hits),
                 Some(interface) => {
                     let is_in_scope = self.is_in_scope(interface, query);
-                    implemented.extend(hits.into_iter().map(|hit| (is_in_scope, hit)));
+                    let is_held_alike = !is_held_otherwise(extension.subject, query.receiver.unwrap_or(ty));
+                    implemented.extend(hits.into_iter().map(|hit| (is_in_scope, is_held_alike, hit)));
                 }
             }
         }
         if inherent.is_empty() {
             let is_foreign = ty.class().is_none_or(|class| class.unit.file.is_none());
-            let needs_scope = is_foreign || implemented.iter().any(|(is_in_scope, _)| *is_in_scope);
-            inherent.extend(
-                implemented.into_iter().filter(|(is_in_scope, _)| *is_in_scope || !needs_scope).map(|(_, hit)| hit),
-            );
+            if is_foreign || implemented.iter().any(|&(is_in_scope, ..)| is_in_scope) {
+                implemented.retain(|&mut (is_in_scope, ..)| is_in_scope);
+            }
+            if implemented.iter().any(|&(_, is_held_alike, _)| is_held_alike) {
+                implemented.retain(|&mut (_, is_held_alike, _)| is_held_alike);
+            }
+            inherent.extend(implemented.into_iter().map(|(.., hit)| hit));
         }
         // A prelude lists the more specific signature first.
         if inherent.first().is_some_and(|hit| hit.binding.unit.file.is_none())
@@ -122,22 +126,32 @@ impl<'a> Resolver<'a> {
         self.meaning_of_hits(&inherent, Rule::Receiver)
     }
 
-    /// A method that takes `Pin<&mut Self>` is reached from a pinned value, not from the value itself.
-    fn wants_a_wrapper(&mut self, hit: Hit<'a>, ty: Ty<'a>, query: Query<'a>) -> bool {
+    /// A method that takes `Pin<&mut Self>` needs a pinned value, and one that takes `&mut self` more than a `&`.
+    fn wants_another_receiver(&mut self, hit: Hit<'a>, ty: Ty<'a>, query: Query<'a>) -> bool {
         let Ty::Function(callable) = hit.ty else { return false };
         let function = callable.function;
         let first = function.unit.facts.parameters[function.get().parameters.range()].first();
         let Some(first) = first.filter(|_| callable.receiver.is_some() && query.derefs == 0) else { return false };
         let Ty::Instance(wrapper) = self.eval(function.unit.at(first.ty)) else { return false };
+        if wrapper.held == Holding::Mutable
+            && query.receiver.is_some_and(|receiver| receiver.holding() == Holding::Shared)
+        {
+            return true;
+        }
         let is_self = |inner: Ty| inner.has_head_of(ty) || matches!(inner, Ty::Var(Var::This(_)));
         wrapper.class.unit.file.is_none() && wrapper.env.first().is_some_and(|&(_, inner)| is_self(inner))
     }
 
     fn is_in_scope(&mut self, interface: Ty<'a>, query: Query<'a>) -> bool {
-        let is_ambient =
-            interface.class().is_some_and(|class| class.unit.file.is_none() && class.unit.package.is_empty());
-        let asker = query.from.filter(|_| !is_ambient && query.through.is_none() && query.spaces != Spaces::TYPE);
-        asker.zip(name_of(interface)).is_none_or(|(unit, name)| self.sees_interface(unit, name))
+        let asker = query.from.filter(|_| query.through.is_none() && query.spaces != Spaces::TYPE);
+        let Some((scope, name)) = asker.zip(name_of(interface)) else { return true };
+        // An interface that is in scope under no name, or under another, is bound as a field of the scope.
+        [Spaces::FIELD, Spaces::TYPE].into_iter().any(|spaces| {
+            let named = self.name(scope, name, spaces);
+            let is_outside = interface.class().is_none_or(|class| class.unit.file.is_none());
+            let instance = self.instantiate(named.ty, &[]);
+            instance.alternatives().iter().any(|one| one.has_head_of(interface)) || (named.outside && is_outside)
+        })
     }
 
     /// The extension's own members with the name, or else its interface's defaults.

@@ -1,6 +1,6 @@
 //! Relations between types: subtyping, whether a value fits a parameter, and what type parameters must stand for.
 
-use girder_model::{ClassKind, Spaces};
+use girder_model::{ClassKind, Holding, Spaces};
 use smallvec::SmallVec;
 
 use crate::resolver::Resolver;
@@ -83,6 +83,9 @@ impl<'a> Resolver<'a> {
                 .map(|(&left, &right)| this.fit(left, right))
                 .min()
                 .map_or(Fit::Yes, |fit| if fit == Fit::No { fit } else { Fit::Yes }),
+            (Ty::Instance(_), Ty::Instance(_)) if is_held_otherwise(declared, actual) => {
+                this.fit_class(declared, actual).min(Fit::Maybe)
+            }
             (Ty::Instance(_) | Ty::Outside(_), _) => this.fit_class(declared, actual),
             (Ty::Plain | Ty::Tuple(_) | Ty::Function(_), Ty::Instance(one))
                 if one.class.get().kind == ClassKind::Class && one.class.unit.file.is_some() =>
@@ -132,7 +135,7 @@ impl<'a> Resolver<'a> {
     fn unify_known(&mut self, pattern: Ty<'a>, actual: Ty<'a>, inference: &mut Inference<'a>) {
         match (pattern, actual) {
             (Ty::Var(var), _) if inference.open.contains(&var) && value_in(&inference.found, var).is_none() => {
-                inference.found.push((var, self.inexact(actual)));
+                inference.found.push((var, self.stored(actual)));
             }
             (Ty::Union(members) | Ty::Intersection(members), _) => {
                 // In `T | List<T>`, a list says more of `T` than `T` itself does.
@@ -232,4 +235,10 @@ impl<'a> Resolver<'a> {
             next += 1;
         }
     }
+}
+
+/// Whether one is known to be a reference, and the other a value or another kind of reference.
+pub(crate) fn is_held_otherwise(left: Ty, right: Ty) -> bool {
+    let is_known = |ty: Ty| matches!(ty.holding(), Holding::Owned | Holding::Shared | Holding::Mutable);
+    is_known(left) && is_known(right) && left.holding() != right.holding()
 }

@@ -1,10 +1,10 @@
 //! Members of types.
 
-use girder_model::{Ancestry, BindingFlags, ClassId, ClassKind, Guess, Name, Rule, Spaces};
+use girder_model::{Ancestry, BindingFlags, ClassId, ClassKind, Guess, Holding, Name, Rule, ScopeId, Spaces};
 use smallvec::SmallVec;
 
 use crate::meaning::{Hit, Hits, Meaning, Meanings};
-use crate::resolver::{At, Resolver, Unit};
+use crate::resolver::{At, Resolver};
 use crate::ty::{Bindings, Callable, Instance, Outside, Projection, Ty, Tys, Var, value_in};
 
 const MAX_DEREFS: u8 = 8;
@@ -13,8 +13,8 @@ const MAX_DEREFS: u8 = 8;
 pub(crate) struct Query<'a> {
     pub(crate) name: Name<'a>,
     pub(crate) spaces: Spaces,
-    /// The file that asks, whose imports decide which interfaces add members.
-    pub(crate) from: Option<Unit<'a>>,
+    /// The scope that asks, whose imports decide which interfaces add members.
+    pub(crate) from: Option<At<'a, ScopeId>>,
     /// The type as written, where the search has moved on to its bound or its base.
     pub(crate) receiver: Option<Ty<'a>>,
     /// Asked of the type rather than of an instance.
@@ -229,7 +229,9 @@ impl<'a> Resolver<'a> {
         }
         let is_open = instance.class.unit.file.is_some() || ty.is_interface();
         let dispatch: Tys = match declarer {
-            _ if self.semantics.virtual_methods => Tys::from_iter((is_open && !instance.exact).then_some(ty)),
+            _ if self.semantics.virtual_methods => {
+                Tys::from_iter((is_open && instance.held != Holding::Exact).then_some(ty))
+            }
             // A struct may hand an outside interface's methods on to whatever value it embeds.
             Some(declarer @ Ty::Instance(interface))
                 if declarer.is_interface() && interface.class.unit.file.is_none() =>
@@ -378,7 +380,7 @@ impl<'a> Resolver<'a> {
                 Ty::Instance(generic) if generic.env.is_empty() && query.is_static => {
                     self.instantiate(self.meta(receiver), &[])
                 }
-                _ => self.inexact(receiver),
+                _ => self.stored(receiver),
             };
             env.insert(0, (Var::This(owner.class), this));
         }
@@ -418,7 +420,7 @@ impl<'a> Resolver<'a> {
                     ..*callable
                 }))
             }
-            _ if !declared.is_generic() => self.inexact(declared),
+            _ if !declared.is_generic() => self.stored(declared),
             _ => {
                 let env: Bindings = env.iter().copied().chain(open.iter().map(|&var| (var, Ty::Unknown))).collect();
                 self.substitute(declared, &env)

@@ -1,8 +1,8 @@
 //! Names in scopes and modules.
 
 use girder_model::{
-    BindingFlags, BindingId, Expr, FileId, Glob, GlobKind, Guess, Imported, ModuleId, Name, Rule, ScopeId, Spaces,
-    Subject, Sym, Topic,
+    BindingFlags, BindingId, FileId, Glob, GlobKind, Guess, Imported, ModuleId, Name, Rule, ScopeId, Spaces, Subject,
+    Sym, Topic,
 };
 use smallvec::SmallVec;
 
@@ -54,7 +54,12 @@ impl<'a> Resolver<'a> {
                 return global;
             }
         }
-        let builtin = self.builtin(name, spaces);
+        let builtin = match self.builtin(name, spaces) {
+            hidden if unit.file.is_some() && hidden.hits.iter().any(|hit| hit.is(BindingFlags::PRIVATE)) => {
+                Meaning::ABSENT
+            }
+            builtin => builtin,
+        };
         let package = match unit.file {
             _ if builtin.is_found() => return builtin,
             Some(file) if spaces.contains(Spaces::TYPE) => self.layout.implicit_import(file, name.text),
@@ -282,25 +287,6 @@ impl<'a> Resolver<'a> {
             let prelude = self.prelude(module.package, submodule).filter(|_| found.is_absent());
             prelude.map_or(found, |prelude| self.exported(prelude.at(ScopeId::FILE), name, spaces, Access::Full))
         })
-    }
-
-    /// Whether a file has imported an interface, so that the methods that it adds to types can be called there.
-    pub(crate) fn sees_interface(&mut self, unit: Unit<'a>, name: Name<'a>) -> bool {
-        if let Some(&known) = self.interfaces_in_scope.get(&(unit, name.hash)) {
-            return known;
-        }
-        let facts = unit.facts;
-        let is_written = facts.exprs.iter().any(|expr| {
-            matches!(*expr, Expr::Member { name: written, spaces, .. } | Expr::Name { name: written, spaces, .. }
-                if facts.names.hash(written) == name.hash && spaces.contains(Spaces::TYPE))
-        });
-        let seen = is_written || facts.classes.iter().any(|class| facts.names.hash(class.name) == name.hash) || {
-            let mut with_globs =
-                (0..facts.scopes.len()).map(ScopeId::new).filter(|&scope| !facts[scope].globs.is_empty());
-            with_globs.any(|scope| !self.in_scope(unit.at(scope), name, Spaces::TYPE, Access::Full).hits.is_empty())
-        };
-        self.interfaces_in_scope.insert((unit, name.hash), seen);
-        seen
     }
 }
 

@@ -149,7 +149,7 @@ pub(crate) struct Resolver<'a> {
     pub(crate) lineages: FxHashMap<At<'a, ClassId>, &'a [Ty<'a>]>,
     pub(crate) extensions: FxHashMap<(girder_model::Topic, Option<Unit<'a>>), &'a [Extension<'a>]>,
     pub(crate) imports: FxHashMap<(Unit<'a>, Sym), Meaning<'a>>,
-    pub(crate) interfaces_in_scope: FxHashMap<(Unit<'a>, u64), bool>,
+
     files: FxHashMap<FileId, Unit<'a>>,
     preludes: FxHashMap<usize, Unit<'a>>,
     questions: FxHashMap<Question<'a>, Progress<'a>>,
@@ -177,7 +177,7 @@ impl<'a> Resolver<'a> {
             lineages: FxHashMap::default(),
             extensions: FxHashMap::default(),
             imports: FxHashMap::default(),
-            interfaces_in_scope: FxHashMap::default(),
+
             files: FxHashMap::default(),
             preludes: FxHashMap::default(),
             questions: FxHashMap::default(),

@@ -1,6 +1,6 @@
 //! Types, and putting arguments in the place of type parameters.
 
-use girder_model::{BindingId, ClassId, ClassKind, FunctionId, ModuleId, Name, ScopeId, Spaces};
+use girder_model::{BindingId, ClassId, ClassKind, FunctionId, Holding, ModuleId, Name, ScopeId, Spaces};
 use smallvec::SmallVec;
 
 use crate::members::Query;
@@ -53,8 +53,7 @@ pub(crate) struct Instance<'a> {
     pub(crate) class: At<'a, ClassId>,
     /// Empty for the class seen from inside, or named without arguments.
     pub(crate) env: Env<'a>,
-    /// Of this very class, and no subclass.
-    pub(crate) exact: bool,
+    pub(crate) held: Holding,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -115,6 +114,13 @@ impl<'a> Ty<'a> {
         match self {
             Self::Instance(instance) => Some(instance.class),
             _ => None,
+        }
+    }
+
+    pub(crate) fn holding(self) -> Holding {
+        match self {
+            Self::Instance(instance) => instance.held,
+            _ => Holding::Unknown,
         }
     }
 
@@ -196,18 +202,22 @@ impl<'a> Ty<'a> {
 
 impl<'a> Resolver<'a> {
     pub(crate) fn instance(&self, class: At<'a, ClassId>, env: &[(Var<'a>, Ty<'a>)]) -> Ty<'a> {
-        let env = self.arena.alloc_slice_fill_iter(env.iter().map(|&(var, ty)| (var, self.inexact(ty).bounded())));
-        Ty::Instance(self.arena.alloc(Instance { class, env, exact: false }))
+        let env = self.arena.alloc_slice_fill_iter(env.iter().map(|&(var, ty)| (var, self.stored(ty).bounded())));
+        Ty::Instance(self.arena.alloc(Instance { class, env, held: Holding::Unknown }))
     }
 
     pub(crate) fn meta(&self, ty: Ty<'a>) -> Ty<'a> {
         if ty == Ty::Unknown { ty } else { Ty::Meta(self.arena.alloc(ty)) }
     }
 
-    /// What is left of a type once its value has been stored somewhere that a subclass's could be too.
-    pub(crate) fn inexact(&self, ty: Ty<'a>) -> Ty<'a> {
+    /// What is left of a type once its value has been stored or returned.
+    pub(crate) fn stored(&self, ty: Ty<'a>) -> Ty<'a> {
+        self.held(ty, Holding::Unknown)
+    }
+
+    pub(crate) fn held(&self, ty: Ty<'a>, held: Holding) -> Ty<'a> {
         match ty {
-            Ty::Instance(one) if one.exact => Ty::Instance(self.arena.alloc(Instance { exact: false, ..*one })),
+            Ty::Instance(one) if one.held != held => Ty::Instance(self.arena.alloc(Instance { held, ..*one })),
             _ => ty,
         }
     }
@@ -216,9 +226,9 @@ impl<'a> Resolver<'a> {
         let mut distinct = Tys::new();
         for member in members {
             for &one in member.alternatives().iter().filter(|&&one| one != Ty::Nothing) {
-                let is_same = |known: &Ty<'a>| self.inexact(*known) == self.inexact(one);
+                let is_same = |known: &Ty<'a>| self.stored(*known) == self.stored(one);
                 match distinct.iter().position(is_same) {
-                    Some(position) if distinct[position] != one => distinct[position] = self.inexact(one),
+                    Some(position) if distinct[position] != one => distinct[position] = self.stored(one),
                     Some(_) => {}
                     None if distinct.len() == MAX_UNION => return Ty::Unknown,
                     None => distinct.push(one),
@@ -267,7 +277,7 @@ impl<'a> Resolver<'a> {
             Ty::Var(var) => value_in(env, var).unwrap_or(ty),
             Ty::Instance(one) => {
                 let composed = self.compose(one.env, env, one.class.get().kind == ClassKind::Anonymous);
-                self.instance(one.class, &composed)
+                self.held(self.instance(one.class, &composed), one.held)
             }
             Ty::Function(one) => {
                 let env = self.compose(one.env, env, one.receiver.is_none() && one.open.is_empty());

@@ -141,7 +141,7 @@ impl<'s> Builder<'s> {
 
     pub(crate) fn member(&mut self, base: ExprId, name: &str, spaces: Spaces) -> ExprId {
         let name = self.sym(name);
-        self.expr(Expr::Member { base, name, spaces })
+        self.expr(Expr::Member { scope: self.scope, base, name, spaces })
     }
 
     /// A member that no source text names, such as a collection's element type.

@@ -1,6 +1,6 @@
 //! Expressions.
 
-use girder_model::{Expr, ExprId, ParameterKind, SiteKind, Spaces};
+use girder_model::{Expr, ExprId, Holding, ParameterKind, SiteKind, Spaces};
 
 use super::{Field, Kind, Lowering, Node, last_name};
 use crate::builder::{Exprs, ScopeKind, Signature, Want};
@@ -63,7 +63,10 @@ impl Lowering<'_, '_> {
             }
             Kind::StructExpression => self.struct_literal(node),
             Kind::ClosureExpression => self.closure(node, want),
-            Kind::ReferenceExpression => self.inner(node.field(Field::Value), want),
+            Kind::ReferenceExpression => {
+                let value = self.inner(node.field(Field::Value), want);
+                self.held_as(node, value)
+            }
             Kind::ParenthesizedExpression | Kind::UnsafeBlock | Kind::ConstBlock | Kind::ElseClause => {
                 self.inner(node.first(), want)
             }
@@ -295,7 +298,8 @@ impl Lowering<'_, '_> {
             return operand;
         }
         if !node.text().starts_with("**") {
-            return self.out.unwrapped(operand, "_pointee");
+            let value = self.out.unwrapped(operand, "_pointee");
+            return self.out.expr(Expr::Held { value, how: Holding::Unknown });
         }
         let target = self.member_type(operand, "Target");
         self.out.first_known(target, operand)

@@ -83,10 +83,18 @@ impl Lowering<'_, '_> {
                         IMPORTED,
                     ),
                 };
+                if tree.field(Field::Alias).is_some() {
+                    self.bring_into_scope(name, value);
+                }
                 let name = tree.field(Field::Alias).map_or(name, Node::text);
                 self.bind_item(declaration, name, spaces, value, None).flags |= BindingFlags::ALIAS;
             }
         }
+    }
+
+    /// Lets a trait's methods be called although its own name is not bound.
+    pub(super) fn bring_into_scope(&mut self, name: &str, interface: ExprId) {
+        self.out.declare(self.out.scope, name, Spaces::FIELD, interface, None);
     }
 
     /// A path whose last name is looked up in `spaces`.
@@ -110,10 +118,11 @@ impl Lowering<'_, '_> {
                 let on_the_way = kind.filter(|&kind| kind != SiteKind::Import).map(|_| SiteKind::Type);
                 let base = node.field(Field::Path).map(|base| self.path_from(prefix, base, Spaces::TYPE, on_the_way));
                 let Some(name) = node.field(Field::Name) else { return ExprId::UNKNOWN };
-                if base.is_none() {
+                if base.is_none() && spaces.contains(Spaces::TYPE) {
                     return self.out.import(name.text());
                 }
-                (base, name)
+                // In a macro's argument, `Cart<T>::new` parses as a comparison with `::new`.
+                (base.or(Some(ExprId::UNKNOWN)), name)
             }
             Kind::GenericType | Kind::GenericTypeWithTurbofish => {
                 let generic =

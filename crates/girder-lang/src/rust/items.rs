@@ -154,9 +154,10 @@ impl Lowering<'_, '_> {
             Kind::AttributeItem => return,
             Kind::SelfParameter => {
                 let own_type = self.out.name("Self", Spaces::TYPE);
-                self.out.instance(own_type, &[])
+                let this = self.out.instance(own_type, &[]);
+                if node.has_token("&") { self.held_as(node, this) } else { this }
             }
-            _ => self.ty(node.field(Field::Type).unwrap_or(node)),
+            _ => self.held_type(node.field(Field::Type).unwrap_or(node)),
         };
         if node.is(Kind::SelfParameter) || pattern.is_some_and(|pattern| pattern.text() == "self") {
             signature.takes_receiver = true;
@@ -233,6 +234,8 @@ impl Lowering<'_, '_> {
     /// A derived implementation has no members of its own, so its calls go to the trait.
     fn derive(&mut self, derived: Node, type_name: &str, subject: ExprId, type_parameters: &[ExprId]) {
         let name = self.out.name_site(SiteKind::Type, derived.word(), Spaces::TYPE);
+        let built_in = self.out.builtin_name(derived.text());
+        let name = self.out.first_known(name, built_in);
         let interface = self.out.instance(name, &[]);
         let extension = self.out.class(ClassKind::Extension, "", None);
         self.out.set_heritage(extension, type_parameters, &[interface]);
@@ -253,7 +256,7 @@ impl Lowering<'_, '_> {
                     .filter(|_| members.is_some())
                     .map(|name| self.define(node, name.word(), DefKind::Field, &attributes));
                 let owner = self.out.own(def);
-                let ty = self.ty(name.and(node.field(Field::Type)).unwrap_or(node));
+                let ty = self.held_type(name.and(node.field(Field::Type)).unwrap_or(node));
                 self.out.owner = owner;
                 let label = name.map_or_else(|| signature.parameters.len().to_string(), |name| name.text().to_owned());
                 signature.parameters.push(self.out.parameter(&label, ParameterKind::Optional, ty));
@@ -343,11 +346,16 @@ impl Lowering<'_, '_> {
         self.out.set_member_labels(def, label, longer);
         self.inside(node, def, |this, type_parameters| {
             let class = this.out.class(ClassKind::Extension, "", Some(def));
+            let is_blanket = type_name.is_empty() || !this.out.bindings_of(this.out.scope, type_name).is_empty();
             let bases = Exprs::from_iter(interface.map(|interface| this.ty(interface)));
-            let subject = this.ty(subject);
+            if let Some((written, &implemented)) = interface.zip(bases.first()) {
+                let implemented = this.out.expr(Expr::TypeObject(implemented));
+                this.bring_into_scope(last_name(written), implemented);
+            }
+            let subject = this.held_type(subject);
             this.out.set_heritage(class, &type_parameters, &bases);
             this.out.class_mut(class).subject = Some(subject);
-            let is_blanket = type_name.is_empty() || !this.out.bindings_of(this.out.scope, type_name).is_empty();
+
             match interface {
                 _ if node.has_token("!") => this.out.class_mut(class).subject = None,
                 Some(interface) if is_blanket => this.out.publish(Subject::BlanketOf, last_name(interface), class),
@@ -361,8 +369,8 @@ impl Lowering<'_, '_> {
     /// Also under the name that a `use` in this file renamed.
     fn publish_extension(&mut self, type_name: &str, class: ClassId) {
         self.out.publish(Subject::ExtensionOf, type_name, class);
-        let Some(scope) = self.out.scope_binding(type_name) else { return };
-        for binding in self.out.bindings_of(scope, type_name) {
+        let module = self.modules.last().map_or(ScopeId::FILE, |&(scope, _)| scope);
+        for binding in self.out.bindings_of(module, type_name) {
             if let Expr::Member { name, .. } = self.out.facts[self.out.facts[binding].value] {
                 let original = self.out.facts.names.get(name).text.to_owned();
                 self.out.publish(Subject::ExtensionOf, &original, class);
@@ -399,7 +407,14 @@ impl Lowering<'_, '_> {
         let ty = node.field(Field::Type).map_or(ExprId::UNKNOWN, |ty| self.ty(ty));
         node.field(Field::Value).into_iter().for_each(|value| _ = self.wanted_expr(value, Want::Type(ty)));
         (self.out.owner, self.container) = (owner, container);
-        let ty = if self.inside_macro.ends_with("thread_local") { self.out.builtin("LocalKey", &[ty]) } else { ty };
+        let ty = match self.inside_macro.as_str() {
+            name if name.ends_with("thread_local") => self.out.builtin("LocalKey", &[ty]),
+            // Only a macro can make a static with no value, and it will have wrapped the type.
+            name if !name.is_empty() && node.is(Kind::StaticItem) && node.field(Field::Value).is_none() => {
+                ExprId::UNKNOWN
+            }
+            _ => ty,
+        };
         self.bind_item(node, name.text(), Spaces::VALUE, ty, def);
     }
 }

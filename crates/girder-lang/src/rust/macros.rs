@@ -1,6 +1,6 @@
 //! Macros. Their arguments and bodies are tokens to the parser, so they are parsed again as code.
 
-use girder_model::{BindingFlags, DefFlags, DefKind, Expr, ExprId, GlobKind, SiteKind, Spaces};
+use girder_model::{Binding, BindingFlags, DefFlags, DefKind, Expr, ExprId, GlobKind, SiteKind, Spaces};
 
 use super::attributes::{Attributes, is_off_in_the_usual_build};
 use super::{Field, GRAMMAR, Kind, Lowering, Node, last_name};
@@ -9,6 +9,14 @@ use crate::syntax::Word;
 
 /// Each level parses its text again, so deeper ones are only scanned for calls.
 const MAX_NESTING: u8 = 12;
+
+/// Something that a macro's body defines.
+#[derive(Clone, Copy)]
+pub(super) struct MacroItem {
+    binding: Binding,
+    /// The position of the argument that gives its name, if one does.
+    named_by: Option<usize>,
+}
 
 impl Lowering<'_, '_> {
     /// In a macro's body, `$name` is parsed as `_name`.
@@ -32,6 +40,15 @@ impl Lowering<'_, '_> {
         }
         let items = self.out.all_bindings_in(self.out.scope).into_iter().map(|binding| self.out.facts[binding]);
         let items = items.filter(|item| item.def.is_some() && !item.flags.contains(BindingFlags::DORMANT));
+        let patterns: Vec<&str> = node.children().filter_map(|rule| rule.field(Field::Left)).map(Node::text).collect();
+        let items = items.map(|binding| {
+            let variable =
+                self.out.facts.names.get(binding.name).text.strip_prefix('_').map(|name| format!("${name}:ident"));
+            let position = |variable: String| {
+                patterns.iter().find_map(|pattern| pattern.split(',').position(|part| part.contains(&variable)))
+            };
+            MacroItem { binding, named_by: variable.and_then(position) }
+        });
         self.macro_items.insert(name.text().to_owned(), items.collect());
         (self.out.owner, self.out.scope, self.container) = (owner, outer, container);
         let value = match () {
@@ -59,7 +76,7 @@ impl Lowering<'_, '_> {
             self.out.guard =
                 Some(outer.1.map_or(callee, |enclosing| self.out.listed(Expr::Tuple, &[enclosing, callee])));
         }
-        self.place_macro_items(last_name(path));
+        self.place_macro_items(node, last_name(path), tokens);
         let first = self.tokens_as_code(tokens);
         (self.inside_macro, self.out.guard, self.out.scope) = outer;
         self.out.end_call(call, callee, &[first]);
@@ -83,10 +100,23 @@ impl Lowering<'_, '_> {
     }
 
     /// A macro's methods belong to the `impl` that invokes it. A macro that makes modules puts its arguments in them.
-    fn place_macro_items(&mut self, name: &str) {
+    fn place_macro_items(&mut self, invocation: Node, name: &str, arguments: Node) {
+        let mut named = Vec::new();
         let mut has_own_scope = false;
-        for item in self.macro_items.get(name).cloned().unwrap_or_default() {
+        for MacroItem { binding: item, named_by } in self.macro_items.get(name).cloned().unwrap_or_default() {
             match (self.out.facts[item.value], self.container) {
+                (Expr::Function(_), _) if named_by.is_some() => {
+                    let tokens: Vec<Node> = arguments.parts().skip(1).collect();
+                    let argument = named_by
+                        .and_then(|position| tokens.split(|token| token.text() == ",").nth(position)?.first().copied());
+                    // Each of a macro's rules may define the same function.
+                    if let Some(name) = argument.filter(|name| {
+                        name.is(Kind::Identifier) && !self.is_metavariable(*name) && !named.contains(&name.start())
+                    }) {
+                        named.push(name.start());
+                        self.function_named_by_macro(invocation, name, item);
+                    }
+                }
                 (Expr::Function(_), Some(class)) => {
                     let name = self.out.facts.names.get(item.name).text.to_owned();
                     self.out.declare(self.out.facts[class].members, &name, item.spaces, item.value, item.def);
@@ -101,6 +131,18 @@ impl Lowering<'_, '_> {
                 _ => {}
             }
         }
+    }
+
+    fn function_named_by_macro(&mut self, invocation: Node, name: Node, template: Binding) {
+        let kind = if self.container.is_some() { DefKind::Method } else { DefKind::Function };
+        let def = self.define(invocation, name.word(), kind, &Attributes::default());
+        let flags = template.def.map_or(DefFlags::empty(), |template| self.out.definition(template).flags);
+        self.out.definition_mut(def).flags |= flags & (DefFlags::TEST | DefFlags::EXPORTED);
+        // Its body is the macro's, so it is the one that calls the macro.
+        self.out.facts.sites.last_mut().into_iter().for_each(|site| site.owner = Some(def));
+        self.bind_item(invocation, name.text(), template.spaces, template.value, Some(def))
+            .flags
+            .remove(BindingFlags::PRIVATE);
     }
 
     /// Gives the value of the first argument. Items are bound as if they were written in the macro's place.

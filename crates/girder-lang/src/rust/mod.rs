@@ -1,6 +1,6 @@
 //! Rust.
 //!
-//! References are erased, so `&T` is `T`. Macros are not expanded: their arguments and bodies are read as code.
+//! `&T` is `T`, with a note of how it is held where that is written. Macros are not expanded: their arguments and bodies are read as code.
 //!
 //! Known gaps: items named by a macro's argument or made by a procedural macro do not exist, a variable's type is
 //! seldom inferred from later uses, and an `impl` for a type alias is not found.
@@ -18,10 +18,11 @@ mod types;
 
 use std::sync::LazyLock;
 
-use girder_model::{Ancestry, Binding, ClassId, Layout, Manifest, Prelude, Rules, ScopeId, Semantics, SourceFile};
+use girder_model::{Ancestry, ClassId, Layout, Manifest, Prelude, Rules, ScopeId, Semantics, SourceFile};
 
 use rustc_hash::FxHashMap;
 
+use self::macros::MacroItem;
 use crate::builder::{Builder, Want};
 use crate::prelude::Preludes;
 use crate::syntax::{self, Grammar};
@@ -92,7 +93,7 @@ mod terms {
         FunctionItem FunctionModifiers FunctionSignatureItem FunctionType GenericFunction GenericType
         GenericTypeWithTurbofish HigherRankedTraitBound Identifier IfExpression ImplItem IndexExpression
         InnerAttributeItem IntegerLiteral Label LetCondition LetDeclaration Lifetime LoopExpression MacroDefinition
-        MacroInvocation MacroRule MatchExpression ModItem MutPattern NeverType OrPattern OrderedFieldDeclarationList
+        MacroInvocation MacroRule MatchExpression ModItem MutPattern MutableSpecifier NeverType OrPattern OrderedFieldDeclarationList
         Parameter ParenthesizedExpression PointerType PrimitiveType QualifiedType RangeExpression RawStringLiteral
         RefPattern ReferenceExpression ReferencePattern ReferenceType RemainingFieldPattern RemovedTraitBound
         ReturnExpression ScopedIdentifier ScopedTypeIdentifier ScopedUseList SelfParameter ShorthandFieldInitializer
@@ -122,7 +123,7 @@ struct Lowering<'b, 's> {
     /// How many macros the code is inside.
     macro_depth: u8,
     /// What the body of each of this file's macros binds, by the macro's name.
-    macro_items: FxHashMap<String, Vec<Binding>>,
+    macro_items: FxHashMap<String, Vec<MacroItem>>,
     /// The macro whose arguments are being lowered. A few well-known ones change what their items mean.
     inside_macro: String,
 }

@@ -291,3 +291,65 @@ each! { fn reads() { pipe().read() } }
         "#]],
     );
 }
+
+#[test]
+fn a_reference_and_the_traits_in_scope_choose_among_impls() {
+    check(
+        r#"
+//- src/lib.rs
+mod traits { pub trait Walk { fn go(self); } pub trait Drive { fn go(self); } }
+struct Map;
+impl traits::Walk for Map { fn go(self) {} }
+impl traits::Walk for &Map { fn go(self) {} }
+impl traits::Drive for Map { fn go(self) {} }
+fn walk(owned: Map, borrowed: &Map) {
+    use traits::Walk as _;
+    owned.go();
+    borrowed.go();
+}
+"#,
+        expect![[r#"
+            src/lib.rs:8 go -> src/lib.rs Map.Walk.go~1
+            src/lib.rs:9 go -> src/lib.rs Map.Walk.go~2
+        "#]],
+    );
+}
+
+#[test]
+fn a_macro_argument_names_a_function() {
+    check(
+        r#"
+//- src/lib.rs
+macro_rules! getter { ($ty:ty, $name:ident) => { fn $name(&self) {} }; }
+struct Cart;
+impl Cart { getter!(u8, size); }
+fn run(cart: Cart) { cart.size() }
+"#,
+        expect![[r#"
+            src/lib.rs:3 getter -> src/lib.rs getter
+            src/lib.rs:4 size -> src/lib.rs Cart.size
+        "#]],
+    );
+}
+
+#[test]
+fn a_trait_may_share_its_name_with_the_type_and_lose_to_no_method_that_needs_more() {
+    check(
+        r#"
+//- Cargo.toml
+package.name = "a"
+dependencies.serde = "1"
+//- src/lib.rs
+#[derive(Debug)]
+struct Error;
+impl Error { fn fmt(&mut self) {} }
+impl serde::de::Error for Error { fn custom() -> Self {} }
+impl serde::ser::Error for Error { fn custom() -> Self { serde::de::Error::custom() } }
+impl std::fmt::Display for Error { fn fmt(&self) { self.fmt() } }
+"#,
+        expect![[r#"
+            src/lib.rs:5 custom -> src/lib.rs Error.Error.custom~1
+            src/lib.rs:6 fmt -> src/lib.rs Error.Display.fmt
+        "#]],
+    );
+}

@@ -1,6 +1,6 @@
 //! Types, generics and patterns.
 
-use girder_model::{BindingFlags, Expr, ExprId, ParameterKind, SiteKind, Spaces};
+use girder_model::{BindingFlags, Expr, ExprId, Holding, ParameterKind, SiteKind, Spaces};
 
 use super::{Field, Kind, Lowering, Node};
 use crate::builder::{Exprs, Reach, Signature};
@@ -64,6 +64,22 @@ impl Lowering<'_, '_> {
 
     fn field_type(&mut self, node: Node, field: Field) -> ExprId {
         node.field(field).map_or(ExprId::UNKNOWN, |ty| self.ty(ty))
+    }
+
+    /// Like [`Self::ty`], where it matters whether the value is a reference: that may choose between two `impl`s.
+    pub(super) fn held_type(&mut self, node: Node) -> ExprId {
+        let value = self.ty(node);
+        // `Self` is held as its `impl` says.
+        if node.text() == "Self" { value } else { self.held_as(node, value) }
+    }
+
+    pub(super) fn held_as(&mut self, written: Node, value: ExprId) -> ExprId {
+        let how = match (written.has_token("&"), written.child(Kind::MutableSpecifier)) {
+            (false, _) => Holding::Owned,
+            (true, None) => Holding::Shared,
+            (true, Some(_)) => Holding::Mutable,
+        };
+        self.out.expr(Expr::Held { value, how })
     }
 
     pub(super) fn type_arguments(&mut self, node: Node) -> Exprs {
