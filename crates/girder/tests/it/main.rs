@@ -3,6 +3,7 @@
 mod bad_input;
 mod cli;
 mod client;
+mod hook;
 mod mcp;
 mod project;
 #[cfg(unix)]
