@@ -89,8 +89,8 @@ fn report(
         advisory.changes.push(what + " (existing calls still fit)");
         return Ok(());
     }
-    if change.takes_name() && finder.is_still_bound(old) {
-        advisory.changes.push(what + " (its old file still binds the name)");
+    if change.takes_name() && finder.is_still_exported(old) {
+        advisory.changes.push(what + " (its old file still exports the name)");
         return Ok(());
     }
     let method = node.filter(|&node| graph.node(node).has(DefFlags::MEMBER));

@@ -61,7 +61,11 @@ pub(crate) enum Before {
 impl Event {
     pub(crate) fn read(input: impl Read) -> Option<Self> {
         let mut text = String::new();
-        input.take(MAX_EVENT_BYTES).read_to_string(&mut text).ok()?;
+        input
+            .take(MAX_EVENT_BYTES + 1)
+            .read_to_string(&mut text)
+            .ok()
+            .filter(|&size| size as u64 <= MAX_EVENT_BYTES)?;
         let event: Self = serde_json::from_str(text.trim_start_matches('\u{feff}')).ok()?;
         (event.tool_target_is_remote != Some(true)).then_some(event)
     }

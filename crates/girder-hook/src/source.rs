@@ -4,8 +4,8 @@ use std::cell::OnceCell;
 
 use girder_lang::Language;
 use girder_model::{
-    Answer, Certainty, DefKey, Expr, ExprId, Extracted, Facts, FileId, Links, Name, Rule, ScopeId, SiteKind,
-    SourceFile, Subject, Topic,
+    Answer, BindingFlags, Certainty, DefKey, Expr, ExprId, Extracted, Facts, FileId, Links, Name, Rule, ScopeId,
+    SiteKind, SourceFile, Subject, Topic,
 };
 
 /// One use of a name.
@@ -83,7 +83,13 @@ impl<'a> Source<'a> {
 
     /// Whether the file's own scope has the name, by an import or otherwise.
     pub(crate) fn binds(&self, name: &str) -> bool {
-        self.has_binding(ScopeId::FILE, name)
+        self.binding(ScopeId::FILE, name).is_some()
+    }
+
+    /// Whether other files can import the name from this one.
+    pub(crate) fn exports(&self, name: &str) -> bool {
+        let scope = self.extracted().facts[ScopeId::FILE].exports.unwrap_or(ScopeId::FILE);
+        self.binding(scope, name).is_some_and(|flags| !flags.contains(BindingFlags::PRIVATE))
     }
 
     /// Whether the rest of the file's package sees this name with no import.
@@ -100,15 +106,15 @@ impl<'a> Source<'a> {
             | Expr::Specialized { generic: inner, .. } => self.meaning(inner, name, answer),
             Expr::Name { scope, .. } => {
                 let mut scopes = std::iter::successors(Some(scope), |&scope| facts[scope].parent);
-                match scopes.find(|&scope| self.has_binding(scope, name)) {
-                    Some(ScopeId::FILE) => Meaning::Imported,
+                match scopes.find_map(|scope| self.binding(scope, name)) {
+                    Some(flags) if flags.contains(BindingFlags::ALIAS) => Meaning::Imported,
                     Some(_) => Meaning::Variable,
                     None => Meaning::Unbound,
                 }
             }
             Expr::Local { bindings, .. } => {
                 let mut bindings = facts.binding_lists[bindings.range()].iter();
-                let is_import = bindings.any(|&id| facts[id].flags.contains(girder_model::BindingFlags::ALIAS));
+                let is_import = bindings.any(|&id| facts[id].flags.contains(BindingFlags::ALIAS));
                 if is_import { Meaning::Imported } else { Meaning::Variable }
             }
             _ => match answer {
@@ -119,11 +125,10 @@ impl<'a> Source<'a> {
         }
     }
 
-    fn has_binding(&self, scope: ScopeId, name: &str) -> bool {
+    fn binding(&self, scope: ScopeId, name: &str) -> Option<BindingFlags> {
         let facts = &self.extracted().facts;
-        facts.scope_bindings[facts[scope].bindings.range()]
-            .iter()
-            .any(|&id| facts.names.get(facts[id].name).text == name)
+        let mut bindings = facts.scope_bindings[facts[scope].bindings.range()].iter().map(|&id| facts[id]);
+        bindings.find(|binding| facts.names.get(binding.name).text == name).map(|binding| binding.flags)
     }
 
     fn extracted(&self) -> &Extracted {

@@ -69,11 +69,11 @@ impl<'a> Finder<'a> {
         Ok(found.map(|node| node.id))
     }
 
-    /// Whether the file that lost a definition now gets its name from somewhere else.
-    pub(crate) fn is_still_bound(&self, old: Version) -> bool {
+    /// Whether the file that lost a definition now passes its name on from somewhere else.
+    pub(crate) fn is_still_exported(&self, old: Version) -> bool {
         let Some(definition) = old.definition.filter(|it| it.parent.is_none() && !is_member(it)) else { return false };
         let home = self.edited.iter().find(|(file, _)| std::ptr::eq(*file, old.file));
-        home.is_some_and(|(file, source)| is_used_in(file, &definition.name) && source.binds(&definition.name))
+        home.is_some_and(|(file, source)| is_used_in(file, &definition.name) && source.exports(&definition.name))
     }
 
     pub(crate) fn users(&self, change: &Change, signature: Option<&SignatureChange>) -> Result<Users> {
@@ -306,7 +306,8 @@ impl Search<'_> {
         let doubt = |meaning| match meaning {
             Meaning::Here(keys) => keys.into_iter().any(is_it).then_some(false),
             Meaning::Variable => None,
-            Meaning::Imported => (!is_member && !is_home).then_some(!is_known),
+            Meaning::Imported if is_home => (!is_member && now.is_none() && !source.binds(self.name)).then_some(true),
+            Meaning::Imported => (!is_member).then_some(!is_known),
             Meaning::Unbound => (!is_member && now.is_none()).then_some(!is_known && !is_home),
             Meaning::MissingMember => {
                 (is_member || is_home).then_some(!is_member || now.is_some() || !(is_home || is_known))

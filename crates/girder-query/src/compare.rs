@@ -136,7 +136,10 @@ impl<'a> Version<'a> {
             if doc.start < doc.end { [span.start..doc.start, doc.end..span.end] } else { [span.start..span.end, 0..0] };
         let texts = parts.into_iter().filter_map(|part| self.side.text.get(part.start as usize..part.end as usize));
         let words = texts.flat_map(|text| text.split(|letter: char| !letter.is_alphanumeric() && letter != '_'));
-        let words: Vec<_> = words.filter(|word| !word.is_empty() && word != name).collect();
+        let mut words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
+        if let Some(position) = words.iter().position(|word| word == name) {
+            words.remove(position);
+        }
         words.windows(2).map(|pair| (pair[0], pair[1])).collect()
     }
 }

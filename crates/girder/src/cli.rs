@@ -66,6 +66,11 @@ pub(crate) enum Command {
     Setup(Setup),
     /// Start the server and hooks as each agent would, and say what is wrong
     Doctor(AgentChoice),
+    /// Read an agent's hook event on stdin, and print advice for its model; always exits 0
+    Hook {
+        #[arg(allow_hyphen_values = true, trailing_var_arg = true, hide = true)]
+        arguments: Vec<std::ffi::OsString>,
+    },
 }
 
 #[derive(Args)]

@@ -35,6 +35,11 @@ pub(crate) fn run(cli: Cli) -> Exit {
             let outcome = agents::setup(root_with(root, setup.path.as_deref()).as_deref(), setup, json);
             return outcome.unwrap_or_else(|failure| failure.report("setup", json));
         }
+        // Reached only after a global option: `main` takes a leading `hook` itself.
+        Command::Hook { arguments } => {
+            girder_hook::run(arguments.clone());
+            return Exit::Done;
+        }
         Command::Doctor(choice) => {
             return agents::doctor(root, choice, json).unwrap_or_else(|failure| failure.report("doctor", json));
         }

@@ -30,9 +30,27 @@ fn an_old_name_is_found_whether_or_not_the_index_holds_the_edit() {
         ("run.go", "package till\nvar most = limit\nfunc run() { add(1) }\n"),
     ];
     for (path, old, new, said, expected) in [
-        (PAY, "def charge", "def bill", "renamed shop/pay.py::charge to bill", &["tests/test_pay.py:2", "tests/test_pay.py:6"][..]),
-        (PAY, "def greet() -> str:\n    return \"hello\"\n", "", "removed shop/pay.py::greet", &["tests/test_pay.py:2", "tests/test_pay.py:10"]),
-        (CART, "total(self) -> int:\n        \"", "sum(self) -> int:\n        \"", "Cart.total to sum", &["shop/pay.py:5"]),
+        (
+            PAY,
+            "def charge",
+            "def bill",
+            "renamed shop/pay.py::charge to bill",
+            &["tests/test_pay.py:2", "tests/test_pay.py:6"][..],
+        ),
+        (
+            PAY,
+            "def greet() -> str:\n    return \"hello\"\n",
+            "",
+            "removed shop/pay.py::greet",
+            &["tests/test_pay.py:2", "tests/test_pay.py:10"],
+        ),
+        (
+            CART,
+            "total(self) -> int:\n        \"",
+            "sum(self) -> int:\n        \"",
+            "Cart.total to sum",
+            &["shop/pay.py:5"],
+        ),
         ("src/sum.rs", "add", "plus", "add to plus", &["src/lib.rs:3"]),
         ("web/sum.ts", "add", "plus", "add to plus", &["web/app.ts:1", "web/app.ts:2"]),
         ("sum.go", "add", "plus", "add to plus", &["run.go:3"]),
@@ -52,7 +70,10 @@ fn an_old_name_is_found_whether_or_not_the_index_holds_the_edit() {
 #[test]
 fn a_rename_with_a_light_edit_is_a_rename_here_and_in_a_review() {
     let project = indexed(&[]);
-    let (old, new) = ("charge(cart: Cart) -> int:\n    return cart.total() * 100", "bill(cart: Cart) -> int:\n    return cart.total() * 120");
+    let (old, new) = (
+        "charge(cart: Cart) -> int:\n    return cart.total() * 100",
+        "bill(cart: Cart) -> int:\n    return cart.total() * 120",
+    );
     assert_has(&project.advice(&project.edit(PAY, old, new)), "renamed shop/pay.py::charge to bill.");
     assert_has(&project.run(&["review"]).success(), "renamed bill, was charge");
     let unrelated = "refund(order, reason):\n    order.cancel(reason)\n    return order.paid - order.fee";
@@ -61,15 +82,26 @@ fn a_rename_with_a_light_edit_is_a_rename_here_and_in_a_review() {
 
 #[test]
 fn a_renamed_class_takes_its_members_along() {
-    let advice = indexed(&[]).advice_on(CART, "Cart:\n    def __init__(self, prices: list[int]) -> None:\n        self.prices = prices", "Basket:\n    def __init__(self, prices: list[int]) -> None:\n        self.prices = prices[:]");
+    let advice = indexed(&[]).advice_on(
+        CART,
+        "Cart:\n    def __init__(self, prices: list[int]) -> None:\n        self.prices = prices",
+        "Basket:\n    def __init__(self, prices: list[int]) -> None:\n        self.prices = prices[:]",
+    );
     assert_has(&advice, "renamed shop/cart.py::Cart to Basket. 4 places");
     assert!(!advice.contains("removed") && !advice.contains("total"), "{advice}");
 }
 
 #[test]
 fn sites_in_the_edited_file_come_from_its_new_text() {
-    let project = indexed(&[("own.py", "def helper(n):\n    return n\n\ndef run():\n    return helper(1)\n\ndef other(helper):\n    return helper()\n")]);
-    let mended = project.advice_on("own.py", "helper(n):\n    return n\n\ndef run():\n    return helper", "aid(n):\n    return n\n\ndef run():\n    return aid");
+    let project = indexed(&[(
+        "own.py",
+        "def helper(n):\n    return n\n\ndef run():\n    return helper(1)\n\ndef other(helper):\n    return helper()\n",
+    )]);
+    let mended = project.advice_on(
+        "own.py",
+        "helper(n):\n    return n\n\ndef run():\n    return helper",
+        "aid(n):\n    return n\n\ndef run():\n    return aid",
+    );
     assert_has(&mended, "renamed own.py::helper to aid (no remaining use found)");
     assert_eq!(mended.lines().count(), 1);
     for header in ["# é\n\ndef aid(n)", "# é\n\ndef helper(n, m)"] {
@@ -80,10 +112,29 @@ fn sites_in_the_edited_file_come_from_its_new_text() {
 }
 
 #[test]
+fn a_definition_replaced_by_an_import_breaks_its_users_unless_it_is_passed_on() {
+    let (python, rust) = ("def f(): ...", "pub fn f() {}");
+    let project = indexed(&[
+        ("a.py", python),
+        ("b.py", "from a import f\n"),
+        ("Cargo.toml", "[package]\nname = \"till\"\n"),
+        ("src/a.rs", rust),
+        ("src/lib.rs", "mod a;\nfn run() {\n    use a::f;\n    f()\n}\n"),
+    ]);
+    assert_has(&project.advice_on("a.py", python, "from c import f"), "still exports the name");
+    assert_has(&project.advice_on("src/a.rs", rust, "pub use c::f;"), "still exports the name");
+    project.replace("src/lib.rs", "mod a;", "mod a;\n");
+    assert_eq!(places(&project.advice_on("src/a.rs", rust, "use c::f;")), ["src/lib.rs:4", "src/lib.rs:5"]);
+}
+
+#[test]
 fn a_caller_that_changed_since_the_index_is_read_anew() {
     let project = indexed(&[]);
     project.replace("tests/test_pay.py", "def test_charge", "# é\n\ndef test_charge");
-    assert_has(&project.advice_on(PAY, "Cart)", "Cart, tax)"), "tests/test_pay.py:8 in test_charge: assert charge(Cart([2]))");
+    assert_has(
+        &project.advice_on(PAY, "Cart)", "Cart, tax)"),
+        "tests/test_pay.py:8 in test_charge: assert charge(Cart([2]))",
+    );
     project.replace("tests/test_pay.py", "Cart([2])", "Cart([2]), 0");
     assert_has(&project.advice_on(PAY, "Cart)", "Cart, tax)"), "(no call found that does not fit)");
 }
@@ -94,7 +145,10 @@ fn only_the_calls_that_a_signature_breaks_are_named() {
         ("f.py", "def f(a, b=1, c=2): ...\nclass K:\n    def __init__(self, x): ...\n"),
         ("use.py", "from f import f, K\nf(1)\nf(1, 2)\nf(1, c=3)\nK(1)\n"),
         ("Cargo.toml", "[package]\nname = \"till\"\n"),
-        ("src/lib.rs", "struct T;\nimpl T {\n    fn m(&self, n: u8) {}\n}\nfn run(t: T) {\n    t.m(1);\n    T::m(&t, 1);\n}\n"),
+        (
+            "src/lib.rs",
+            "struct T;\nimpl T {\n    fn m(&self, n: u8) {}\n}\nfn run(t: T) {\n    t.m(1);\n    T::m(&t, 1);\n}\n",
+        ),
         ("f.ts", "export function f(a: number) {}\nf(1)\n"),
         ("f.go", "package till\nfunc f(a, b int) {}\nfunc g() { f(1, 2) }\n"),
     ]);
@@ -128,7 +182,10 @@ fn overrides_and_inherited_methods_are_accounted_for() {
     let base = "class Base:\n    def run(self): ...\n";
     let child = "from base import Base\nclass Child(Base):\n    size = 1\n    def run(self): ...\nChild().run()\n";
     let project = indexed(&[("base.py", base), ("child.py", child)]);
-    assert_has(&project.advice_on("base.py", "(self)", "(self, n)"), "overridden or implemented by child.py::Child.run");
+    assert_has(
+        &project.advice_on("base.py", "(self)", "(self, n)"),
+        "overridden or implemented by child.py::Child.run",
+    );
     assert_has(&project.advice_on("child.py", "    def run(self): ...\n", ""), "now reach base.py::Base.run");
 }
 
@@ -152,7 +209,8 @@ fn a_syntax_error_is_told_and_not_taken_for_a_removal() {
 #[test]
 fn comments_formatting_and_files_that_are_not_indexed_code_get_nothing() {
     let code = "def f(): return 1\n";
-    let project = indexed(&[("notes.md", code), (".gitignore", "out/\n"), ("out/made.py", code), ("node_modules/a/b.py", code)]);
+    let project =
+        indexed(&[("notes.md", code), (".gitignore", "out/\n"), ("out/made.py", code), ("node_modules/a/b.py", code)]);
     assert_eq!(project.advice_on(PAY, "* 100", "* 100  # cents"), "");
     assert_eq!(project.advice_on(PAY, "(cart: Cart)", "(\n    cart: Cart,\n)"), "");
     assert_eq!(project.advice_on(CART, "Adds up", "Sums"), "");
@@ -165,7 +223,10 @@ fn comments_formatting_and_files_that_are_not_indexed_code_get_nothing() {
 fn a_long_advisory_is_cut_with_true_counts() {
     let definitions: String = (0..20).map(|n| format!("def step_{n}(): return {n}\n")).collect();
     let calls: String = (0..60).map(|n| format!("steps.step_{}()  # {}\n", n % 20, "é".repeat(200))).collect();
-    let project = indexed(&[("steps.py", &definitions), ("all.py", &format!("import steps\n{calls}{}", "steps.step_0()\n".repeat(97)))]);
+    let project = indexed(&[
+        ("steps.py", &definitions),
+        ("all.py", &format!("import steps\n{calls}{}", "steps.step_0()\n".repeat(97))),
+    ]);
     let one = project.advice_on("steps.py", "step_0", "first");
     assert_has(&one, "100 places");
     assert_has(&one, &format!("and {} more", 100 - places(&one).len()));
@@ -193,7 +254,8 @@ fn without_the_old_text_the_edit_is_reversed_and_last_of_all_the_index_is_asked(
     assert_eq!(project.advice(&event), advice);
     event["tool_input"]["new_string"] = Value::Null;
     let lines = [" ", "-def charge(cart: Cart) -> int:", "+def bill(cart: Cart) -> int:"];
-    event["tool_response"]["structuredPatch"] = json!([{"oldStart": 3, "oldLines": 2, "newStart": 3, "newLines": 2, "lines": lines}]);
+    event["tool_response"]["structuredPatch"] =
+        json!([{"oldStart": 3, "oldLines": 2, "newStart": 3, "newLines": 2, "lines": lines}]);
     assert_eq!(project.advice(&event), advice);
     event["tool_response"] = Value::Null;
     let guessed = project.advice(&event);
@@ -211,7 +273,10 @@ fn a_write_creates_or_replaces() {
         project.advice(&project.event("PostToolUse", "Write", json!({"file_path": path, "content": content}), response))
     };
     assert_has(&write("shop/tax.py", "create", "def rate(): ...\n"), "added shop/tax.py::rate");
-    assert_eq!(places(&write(PAY, "update", "def charge(cart): ...\n")), ["tests/test_pay.py:2", "tests/test_pay.py:10"]);
+    assert_eq!(
+        places(&write(PAY, "update", "def charge(cart): ...\n")),
+        ["tests/test_pay.py:2", "tests/test_pay.py:10"]
+    );
 }
 
 #[test]

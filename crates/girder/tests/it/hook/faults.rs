@@ -11,7 +11,10 @@ fn a_probe_names_the_home_without_reading_stdin() {
     for (arguments, home) in [(&["--probe"][..], &state), (&["--home", other.to_str().unwrap(), "--probe"], &other)] {
         let mut child = project.hook(arguments).spawn().unwrap();
         let _open = child.stdin.take();
-        assert_eq!(Run::of(child).success(), format!("girder hook ok {} {}\n", env!("CARGO_PKG_VERSION"), home.display()));
+        assert_eq!(
+            Run::of(child).success(),
+            format!("girder hook ok {} {}\n", env!("CARGO_PKG_VERSION"), home.display())
+        );
     }
     assert_has(&project.run(&["--help"]).success(), "\n  hook ");
 }
@@ -28,9 +31,11 @@ fn bad_arguments_and_bad_input_are_silent() {
     let project = indexed(&[]);
     let start = project.start().to_string();
     let padded = [start.as_bytes(), &vec![b' '; 33 << 20]].concat();
-    let bad_arguments = [&["--nonsense"][..], &["--home"], &["--home", "relative"], &["extra"]].map(|it| (it, start.as_bytes()));
+    let bad_arguments =
+        [&["--nonsense"][..], &["--home"], &["--home", "relative"], &["extra"]].map(|it| (it, start.as_bytes()));
     let wrong_types = br#"{"hook_event_name": "PostToolUse", "tool_name": "Edit", "tool_input": 3}"#;
-    let bad_inputs = [&b""[..], b"\xff\0", b"{", b"[]", br#"{"hook_event_name": "Stop"}"#, wrong_types, &[b'['; 100_000], &padded];
+    let bad_inputs =
+        [&b""[..], b"\xff\0", b"{", b"[]", br#"{"hook_event_name": "Stop"}"#, wrong_types, &[b'['; 100_000], &padded];
     for (arguments, input) in bad_arguments.into_iter().chain(bad_inputs.map(|input| (&[][..], input))) {
         let mut child = project.hook(arguments).spawn().unwrap();
         // The hook may have left without reading.

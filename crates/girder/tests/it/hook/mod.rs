@@ -63,7 +63,12 @@ impl Project {
     fn edit(&self, path: &str, old: &str, new: &str) -> Value {
         let (before, path) = (self.replace(path, old, new), self.root.join(path));
         let input = json!({"file_path": path, "old_string": old, "new_string": new, "replace_all": true});
-        self.event("PostToolUse", "Edit", input, json!({"filePath": path, "originalFile": before, "userModified": false}))
+        self.event(
+            "PostToolUse",
+            "Edit",
+            input,
+            json!({"filePath": path, "originalFile": before, "userModified": false}),
+        )
     }
 
     #[track_caller]
@@ -95,7 +100,10 @@ fn context(run: Run, event: &Value) -> String {
     }
     let output: Value = serde_json::from_str(&stdout).unwrap();
     let text = output["hookSpecificOutput"]["additionalContext"].as_str().unwrap();
-    assert_eq!(output, json!({"hookSpecificOutput": {"hookEventName": event["hook_event_name"], "additionalContext": text}}));
+    assert_eq!(
+        output,
+        json!({"hookSpecificOutput": {"hookEventName": event["hook_event_name"], "additionalContext": text}})
+    );
     assert!((1..=1500).contains(&text.chars().count()), "{text}");
     text.to_owned()
 }

@@ -61,7 +61,8 @@ fn parallel_hooks_share_the_three() {
         let event = read(&project, "run", &format!("{}.py", number / 2));
         child.stdin.take().unwrap().write_all(event.to_string().as_bytes()).unwrap();
     }
-    let mut said: Vec<_> = children.into_iter().map(|child| Run::of(child).success()).filter(|it| !it.is_empty()).collect();
+    let mut said: Vec<_> =
+        children.into_iter().map(|child| Run::of(child).success()).filter(|it| !it.is_empty()).collect();
     assert_eq!(said.len(), 3);
     said.dedup();
     assert_eq!(said.len(), 3);
