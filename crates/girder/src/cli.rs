@@ -66,6 +66,8 @@ pub(crate) enum Command {
     Setup(Setup),
     /// Start the server and hooks as each agent would, and say what is wrong
     Doctor(AgentChoice),
+    /// Print the script that completes Girder's commands in a shell
+    Completions { shell: clap_complete::Shell },
     /// Read an agent's hook event on stdin, and print advice for its model; always exits 0
     Hook {
         #[arg(allow_hyphen_values = true, trailing_var_arg = true, hide = true)]

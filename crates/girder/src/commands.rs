@@ -4,6 +4,8 @@ use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use clap::CommandFactory;
+use clap_complete::Shell;
 use girder_tools::{ErrorCode, Session, Tool, ToolError, catalog, envelope, find_root};
 use serde_json::{Value, json};
 
@@ -31,6 +33,7 @@ pub(crate) fn run(cli: Cli) -> Exit {
         Command::Tools(Tools::Schema { name }) => ("tools schema", schema(name, json)),
         Command::Tools(Tools::Replay { input }) => ("tools replay", replay(root, input)),
         Command::Export(Export::Calls) => ("export calls", export_calls(root)),
+        Command::Completions { shell } => ("completions", completions(*shell)),
         Command::Setup(setup) => {
             let outcome = agents::setup(root_with(root, setup.path.as_deref()).as_deref(), setup, json);
             return outcome.unwrap_or_else(|failure| failure.report("setup", json));
@@ -139,6 +142,19 @@ fn list_tools(json: bool) -> Result<(), Failure> {
 fn schema(name: &str, json: bool) -> Result<(), Failure> {
     let schema = Value::from(find_tool(name)?.input_schema());
     if json { print_result("tools schema", schema) } else { Ok(print_line(format_args!("{schema:#}"))?) }
+}
+
+fn completions(shell: Shell) -> Result<(), Failure> {
+    // Through a buffer, as the generator panics when a write fails.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), env!("CARGO_BIN_NAME"), &mut script);
+    Ok(Stdout.write_all(&script)?)
+}
+
+/// Tells the npm launcher that this `girder` is not the unrelated program of the same name.
+pub(crate) fn identify() -> Exit {
+    let printed = print_line(concat!("girder-mcp ", env!("CARGO_PKG_VERSION")));
+    printed.map_or_else(|error| Failure::from(error).report("identify", false), |()| Exit::Done)
 }
 
 pub(crate) fn print_result(name: &str, result: Value) -> Result<(), Failure> {

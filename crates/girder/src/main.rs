@@ -31,6 +31,9 @@ fn main() -> ExitCode {
         girder_hook::run(std::env::args_os().skip(2));
         return ExitCode::SUCCESS;
     }
+    if std::env::args_os().skip(1).eq(["--identify"]) {
+        return ExitCode::from(commands::identify() as u8);
+    }
     let always = Arc::new(true.into());
     // If this fails, an interrupt still ends the process, only with the system's own status.
     let _ =

@@ -130,3 +130,33 @@ fn a_full_disk_is_a_fault() {
     let full = fs::File::create("/dev/full").unwrap();
     assert_has(&Run::with_input(project.girder(&["export", "calls"]).stdout(full), "").failure(1), "stdout");
 }
+
+#[test]
+fn identify_names_the_package_and_stays_out_of_the_help() {
+    let project = Project::new();
+    assert_eq!(project.run(&["--identify"]).success(), format!("girder-mcp {}\n", env!("CARGO_PKG_VERSION")));
+    assert!(!project.run(&["--help"]).success().contains("--identify"));
+    assert!(!project.beside("state").exists());
+}
+
+#[test]
+fn every_shell_gets_completions_for_the_arguments_of_the_tools() {
+    let project = Project::new();
+    for shell in ["bash", "elvish", "fish", "powershell", "zsh"] {
+        assert_has(&project.run(&["completions", shell]).success(), "exclude-tests");
+    }
+    assert_has(&project.run(&["completions", "csh"]).failure(2), "bash, elvish, fish, powershell, zsh");
+}
+
+#[cfg(unix)]
+#[test]
+fn bash_completes_commands_and_their_choices() {
+    let project = Project::new();
+    project.write("girder.bash", project.run(&["completions", "bash"]).success());
+    let script = r#"
+        source girder.bash
+        complete_last() { COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _girder girder "${@: -1}" "${@: -2:1}"; echo "${COMPREPLY[*]}"; }
+        complete_last girder ori
+        complete_last girder search --mode re"#;
+    assert_eq!(Run::of(project.command("bash", &["-c", script]).spawn().unwrap()).success(), "orient\nregex\n");
+}

@@ -58,7 +58,7 @@ impl Project {
         Run::with_input(&mut self.girder(words), input)
     }
 
-    fn command(&self, program: &str, words: &[&str]) -> Command {
+    pub(crate) fn command(&self, program: &str, words: &[&str]) -> Command {
         let mut command = Command::new(program);
         command.args(words).current_dir(&self.root).env_clear().env("PATH", env::var_os("PATH").unwrap());
         command.env("HOME", &self.home).env("GIRDER_HOME", self.beside("state"));
