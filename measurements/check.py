@@ -1,0 +1,85 @@
+#!/usr/bin/env python3
+"""Hold girder to the thresholds in policies/. Exits 1, naming each figure that misses its own."""
+
+import argparse
+import json
+import math
+import sys
+import tempfile
+import tomllib
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from statistics import mean
+
+from corpus import SET
+from product import SCRATCH, Json, Server
+from score import Figures, case_faults, score
+from speed import measure_cold
+
+POLICIES = Path(__file__).resolve().parent.parent / "policies"
+
+
+def misses(subject: str, figures: Figures, bounds: Json) -> Iterator[str]:
+    """A figure that could not be taken is NaN, which lies within no bounds."""
+    for figure, bound in bounds.items():
+        if not bound.get("at_least", -math.inf) <= figures[figure] <= bound.get("at_most", math.inf):
+            wanted = " and ".join(f"{side.replace('_', ' ')} {limit}" for side, limit in bound.items())
+            yield f"{subject}: {figure} is {figures[figure]:.5g}, and must be {wanted}"
+
+
+def check_calls(policy: Json) -> Iterator[str]:
+    table = score("calls", policy["projects"])
+    for name, figures in table.items():
+        yield from misses(name, figures, policy["each"] | policy["project"].get(name, {}))
+    means = {figure: mean(row[figure] for row in table.values()) for figure in {"exact", *policy["mean"]}}
+    yield from misses("mean", means, policy["mean"])
+    for name in policy["held_out"].pop("projects"):
+        shortfall = means["exact"] - score("calls", [name])[name]["exact"]
+        yield from misses(name, {"exact_shortfall": shortfall}, policy["held_out"])
+
+
+def check_cases(policy: Json) -> Iterator[str]:
+    for language in policy["languages"]:
+        cases = sorted((SET / "cases").glob(f"{language}-*"))
+        if not cases:
+            yield f"{language}: it has no cases"
+        yield from (f"{case.name}: {fault}" for case in cases for fault in case_faults(case))
+
+
+def check_catalog(policy: Json) -> Iterator[str]:
+    server = Server(Path(tempfile.mkdtemp(dir=SCRATCH)))
+    tools = json.dumps(server.request("tools/list")["tools"], separators=(",", ":"), ensure_ascii=False)
+    server.close()
+    yield from misses("tools and instructions", {"bytes": len((tools + server.hello["instructions"]).encode())}, policy)
+
+
+def check_speed(policy: Json) -> Iterator[str]:
+    for name, bounds in policy["cold"].items():
+        yield from misses(name, measure_cold(name), bounds)
+
+
+CHECKS: dict[str, Callable[[Json], Iterator[str]]] = {
+    "calls": check_calls,
+    "cases": check_cases,
+    "catalog": check_catalog,
+    "speed": check_speed,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("policies", nargs="*", help=f"of {', '.join(CHECKS)}; default: all but speed")
+    names = parser.parse_args().policies or [name for name in CHECKS if name != "speed"]
+    if unknown := [name for name in names if name not in CHECKS]:
+        parser.error(f"no policy {unknown[0]!r}: choose from {', '.join(CHECKS)}")
+    failed = False
+    for name in names:
+        found = list(CHECKS[name](tomllib.loads((POLICIES / f"{name}.toml").read_text())))
+        for line in found or ["holds"]:
+            print(f"{name}: {line}", flush=True)
+        failed |= bool(found)
+    sys.exit(failed)
+
+
+if __name__ == "__main__":
+    main()
