@@ -89,6 +89,8 @@ pub enum Rule {
     MissingMember,
     #[strum(to_string = "name is not bound")]
     Unbound,
+    #[strum(to_string = "too many definitions have the name")]
+    TooManyNamesakes,
     #[strum(to_string = "calls a value")]
     CalledValue,
 }

@@ -148,7 +148,7 @@ impl<'a> Resolver<'a> {
             }
             Ty::Meta(&Ty::Instance(class)) => self.constructed(class, call),
             Ty::Meta(&ty) => ty,
-            Ty::Foreign(foreign) if self.semantics.dynamic && foreign.name.starts_with(char::is_uppercase) => {
+            Ty::Foreign(foreign) if self.semantics.virtual_methods && foreign.name.starts_with(char::is_uppercase) => {
                 Ty::Outside(foreign)
             }
             Ty::Foreign(_) if self.semantics.dynamic => Ty::Unknown,

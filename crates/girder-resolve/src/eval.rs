@@ -94,7 +94,11 @@ impl<'a> Resolver<'a> {
                 // Where types are checked, every branch has the one type, and each may know another part of it.
                 let known = members.iter().copied().filter(|member| *member != Ty::Nothing);
                 known
-                    .reduce(|sum, next| if sum.is_known() { self.filled(sum, next) } else { next })
+                    .reduce(|sum, next| match (sum, next) {
+                        (Ty::Unknown, only) | (only, Ty::Unknown) => only,
+                        _ if self.semantics.overloading => self.common_type(sum, next),
+                        _ => self.filled(sum, next),
+                    })
                     .unwrap_or(Ty::Nothing)
             }
             Expr::Intersection(parts) => {

@@ -6,6 +6,9 @@ use smallvec::SmallVec;
 use crate::resolver::{At, Resolver};
 use crate::ty::{Ty, Tys};
 
+/// Among more bindings of one name than this, none is chosen.
+pub(crate) const MAX_NAMESAKES: usize = 128;
+
 #[derive(Clone, Copy)]
 pub(crate) struct Meaning<'a> {
     pub(crate) ty: Ty<'a>,

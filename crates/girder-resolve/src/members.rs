@@ -3,11 +3,13 @@
 use girder_model::{Ancestry, BindingFlags, ClassId, ClassKind, Guess, Holding, Name, Rule, ScopeId, Spaces};
 use smallvec::SmallVec;
 
-use crate::meaning::{Hit, Hits, Meaning, Meanings};
+use crate::meaning::{Hit, Hits, MAX_NAMESAKES, Meaning, Meanings};
 use crate::resolver::{At, Resolver};
 use crate::ty::{Bindings, Callable, Instance, Outside, Projection, Ty, Tys, Var, value_in};
 
 const MAX_DEREFS: u8 = 8;
+/// Further ancestors are unknown.
+const MAX_ANCESTORS: usize = 64;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Query<'a> {
@@ -138,6 +140,10 @@ impl<'a> Resolver<'a> {
             _ => ty,
         };
         let found = self.search(named, Query { is_static: true, ..query });
+        let is_built_in = named.class().is_some_and(|class| class.unit.file.is_none());
+        if is_built_in && found.outside && self.semantics.dynamic {
+            return self.foreign("", query.name.text);
+        }
         // A class that is named outright runs its own method; one that is held in a variable may be a subclass.
         let is_named = matches!(named, Ty::Instance(_)) && self.semantics.virtual_methods;
         let found = if is_named { Meaning { dispatch: &[], ..found } } else { found };
@@ -281,6 +287,10 @@ impl<'a> Resolver<'a> {
     ) -> (Option<Ty<'a>>, Meaning<'a>) {
         if self.semantics.overloading && query.spaces.contains(Spaces::METHOD) && !query.spaces.contains(Spaces::FIELD)
         {
+            let mut classes = lineage.iter().filter_map(|ancestor| ancestor.class());
+            if classes.any(|class| class.members().bindings(query.name, query.spaces).nth(MAX_NAMESAKES).is_some()) {
+                return (None, Meaning::doubtful(Rule::TooManyNamesakes, Guess::Members));
+            }
             let overloads = self.overloads_in(lineage, env, query);
             return (None, self.meaning_of_hits(&overloads, Rule::Receiver));
         }
@@ -348,7 +358,8 @@ impl<'a> Resolver<'a> {
 
     /// The members written in `owner`, as the receiver sees them.
     pub(crate) fn own_members(&mut self, owner: &Owner<'a>, query: Query<'a>) -> Hits<'a> {
-        let mut bindings: SmallVec<[_; 4]> = owner.class.members().bindings(query.name, query.spaces).collect();
+        let mut bindings: SmallVec<[_; 4]> =
+            owner.class.members().bindings(query.name, query.spaces).take(MAX_NAMESAKES).collect();
         self.keep_awake(&mut bindings, |binding| *binding);
         let mut prefer = |flag: BindingFlags, is_set: bool| {
             if bindings.iter().any(|binding| binding.get().flags.contains(flag) == is_set) {
@@ -438,7 +449,11 @@ impl<'a> Resolver<'a> {
         let mut order = vec![itself];
         if !matches!(class.get().kind, ClassKind::Anonymous | ClassKind::Patch) {
             let bases = self.bases(class);
-            let lines: Vec<Tys> = bases.iter().map(|&base| self.ancestors(base)).collect();
+            let lines: Vec<Tys> = bases
+                .iter()
+                .take(MAX_ANCESTORS)
+                .map(|&base| self.step(Tys::from_slice(&[Ty::Unknown]), |this| this.ancestors(base)))
+                .collect();
             match self.semantics.ancestry {
                 Ancestry::Linearized => order.extend(lines.iter().flatten()),
                 Ancestry::BreadthFirst => {
@@ -454,8 +469,12 @@ impl<'a> Resolver<'a> {
                 && (order[position].has_head_of(itself)
                     || others.iter().any(|other| other.has_head_of(order[position])))
         };
-        let distinct: Tys =
+        let mut distinct: Tys =
             (0..order.len()).filter(|&position| !is_repeat(position)).map(|position| order[position]).collect();
+        if distinct.len() > MAX_ANCESTORS {
+            distinct.truncate(MAX_ANCESTORS - 1);
+            distinct.push(Ty::Unknown);
+        }
         let lineage = self.slice(&distinct);
         self.lineages.insert(class, lineage);
         lineage

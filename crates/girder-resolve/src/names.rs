@@ -6,7 +6,7 @@ use girder_model::{
 };
 use smallvec::SmallVec;
 
-use crate::meaning::{Hit, Hits, Meaning, Meanings};
+use crate::meaning::{Hit, Hits, MAX_NAMESAKES, Meaning, Meanings};
 use crate::members::Query;
 use crate::resolver::{At, Question, Resolver, Unit};
 use crate::ty::{Outside, Ty, Var};
@@ -166,7 +166,10 @@ impl<'a> Resolver<'a> {
     /// The meaning of bindings of one name, with imports followed.
     pub(crate) fn bound(&mut self, bindings: impl Iterator<Item = At<'a, BindingId>>, spaces: Spaces) -> Meaning<'a> {
         let has = |binding: At<'a, BindingId>, flag| binding.get().flags.contains(flag);
-        let mut bindings: SmallVec<[_; 2]> = bindings.collect();
+        let mut bindings: SmallVec<[_; 2]> = bindings.take(MAX_NAMESAKES + 1).collect();
+        if bindings.len() > MAX_NAMESAKES {
+            return Meaning::doubtful(Rule::TooManyNamesakes, Guess::Free);
+        }
         self.keep_awake(&mut bindings, |binding| *binding);
         let (mut hits, mut meanings) = (Hits::new(), Meanings::new());
         for binding in bindings {

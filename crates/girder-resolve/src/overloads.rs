@@ -137,35 +137,34 @@ impl<'a> Resolver<'a> {
         for &callable in &by_count {
             applicable.extend(self.takes(callable, &arguments).map(|(taken, types)| (callable, taken, types)));
         }
-        // Nothing is more specific than the arguments' own types.
-        let is_exact = |types: &[Ty<'a>]| {
-            types.len() == arguments.len()
-                && types.iter().zip(&arguments).all(|(ty, &given)| ty.has_head_of(given) && element_of(given).is_none())
-        };
-        if let Some((exact, ..)) =
-            applicable.iter().find(|(_, taken, types)| taken.way == Way::AsTheyAre && is_exact(types))
-        {
-            return Callables::from_slice(&[exact]);
-        }
         let mut chosen = Callables::new();
         for (position, (callable, taken, types)) in applicable.iter().enumerate() {
             let mut rivals =
                 applicable.iter().enumerate().filter(|&(other, (_, rival, _))| other != position && rival.is_sure);
             let is_beaten = rivals.any(|(other, (_, rival, rival_types))| {
-                let wins_tie = other < position || !self.are_as_specific(types, rival_types);
+                let wins_tie = other < position || !self.are_as_specific(types, rival_types, &arguments);
                 rival.way < taken.way
-                    || (rival.way == taken.way && wins_tie && self.are_as_specific(rival_types, types))
+                    || (rival.way == taken.way && wins_tie && self.are_as_specific(rival_types, types, &arguments))
             });
             chosen.extend((!is_beaten).then_some(*callable));
         }
         if chosen.is_empty() { by_count } else { chosen }
     }
 
-    fn are_as_specific(&mut self, types: &[Ty<'a>], others: &[Ty<'a>]) -> bool {
-        let mut pairs = types.iter().zip(others);
-        pairs.all(|(&ty, &other)| {
-            self.assignable(other, ty).is_some_and(|taken| taken.is_sure && taken.way == Way::AsTheyAre)
+    fn are_as_specific(&mut self, types: &[Ty<'a>], others: &[Ty<'a>], arguments: &[Ty<'a>]) -> bool {
+        types.iter().zip(others).enumerate().all(|(position, (&ty, &other))| {
+            // Nothing that takes an argument is more specific than the argument's own class.
+            let is_exact =
+                arguments.get(position).is_some_and(|&given| given.has_head_of(ty) && element_of(given).is_none());
+            is_exact || self.assignable(other, ty).is_some_and(|taken| taken.is_sure && taken.way == Way::AsTheyAre)
         })
+    }
+
+    /// The type of an expression that is one of two.
+    pub(crate) fn common_type(&mut self, left: Ty<'a>, right: Ty<'a>) -> Ty<'a> {
+        let mut orders = [(left, right), (right, left)].into_iter();
+        let wider = orders.find(|&(wide, narrow)| self.assignable(wide, narrow).is_some_and(|taken| taken.is_sure));
+        wider.map_or(Ty::Unknown, |(wide, _)| wide)
     }
 
     /// How a function takes the arguments, and the type that it wants for each.

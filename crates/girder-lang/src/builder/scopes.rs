@@ -260,7 +260,8 @@ impl Builder<'_> {
                 return (seen, Reach::Flow);
             }
         }
-        let declared = bound.iter().filter(|one| one.reach != Reach::Onward).filter(fits);
+        // Past this many, the resolver no longer chooses among them.
+        let declared = bound.iter().take(256).filter(|one| one.reach != Reach::Onward).filter(fits);
         let reach = if bound[0].reach == Reach::Flow { Reach::Flow } else { Reach::Everywhere };
         (declared.map(|one| one.id).collect(), reach)
     }

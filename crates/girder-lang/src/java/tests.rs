@@ -157,3 +157,26 @@ class A {
         "#]],
     );
 }
+
+#[test]
+fn an_outside_class_fits_itself_best_and_a_conditional_has_the_wider_type() {
+    check(
+        r#"
+//- A.java
+import java.io.*;
+class B extends A {}
+class A {
+    void load(File file, String charset) {}
+    void load(InputStream stream, String charset) {}
+    void show(A any) {}
+    void show(B special) {}
+    void run(A a, B b) { load(new File("a"), null); show(b != null ? b : a); }
+}
+"#,
+        expect![[r#"
+A.java:8 load -> A.java A.load~1
+A.java:8 File external
+A.java:8 show -> A.java A.show~1
+"#]],
+    );
+}

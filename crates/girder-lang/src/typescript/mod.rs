@@ -6,6 +6,7 @@
 mod classes;
 mod expressions;
 mod functions;
+mod grammar_gaps;
 mod imports;
 mod manifests;
 mod modules;
@@ -16,13 +17,11 @@ mod statements;
 mod tests;
 mod types;
 
-use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use girder_model::{
     Ancestry, ClassId, DefId, ExprId, Layout, Manifest, Prelude, Rules, ScopeId, Semantics, SourceFile, Span,
 };
-use regex::Regex;
 use rustc_hash::FxHashMap;
 
 use crate::builder::{Builder, Exprs, Want};
@@ -172,7 +171,7 @@ struct Frame {
 }
 
 fn lower(out: &mut Builder, grammar: &Grammar<Kind, Field>, is_typed: bool) {
-    let text = if is_typed { without_variance(out.text()) } else { out.text().into() };
+    let text = if is_typed { grammar_gaps::bridged(out.text()) } else { out.text().into() };
     let tree = grammar.parse(&text, 0);
     out.adopt(&tree);
     let mut lowering = Lowering {
@@ -187,20 +186,6 @@ fn lower(out: &mut Builder, grammar: &Grammar<Kind, Field>, is_typed: bool) {
         whole_export: None,
     };
     lowering.file(tree.root());
-}
-
-/// The grammar lacks the `in` and `out` of `<in out T>`. They mean nothing here, so spaces take their place.
-fn without_variance(text: &str) -> Cow<'_, str> {
-    static MARKED: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?m-u)(?:^|[<,])[ \t]*((?:in )?out|in) [A-Z_$][\w$]*(?: extends| =|[,>]|\r?$)")
-            .expect("the pattern is valid")
-    });
-    let (mut blanked, mut from) = (Cow::Borrowed(text), 0);
-    while let Some(marker) = MARKED.captures_at(text, from).and_then(|found| found.get(1)) {
-        blanked.to_mut().replace_range(marker.range(), &" ".repeat(marker.len()));
-        from = marker.end();
-    }
-    blanked
 }
 
 /// An expression without the parentheses and assertions around it.

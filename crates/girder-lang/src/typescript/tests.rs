@@ -201,3 +201,37 @@ const maker: Maker<Job> = define((job) => job.run());
         "#]],
     );
 }
+
+#[test]
+fn call_signatures_need_no_semicolons() {
+    check(
+        r#"
+//- a.ts
+class Job { run() {} }
+declare const make: {
+  <A>(first: A): Array<A>
+  /** Takes two. */
+  <A>(first: A, second: A): Job
+}
+make(1, 2).run()
+"#,
+        expect![[r#"
+    a.ts:7 make -> a.ts make
+    a.ts:7 run -> a.ts Job.run
+"#]],
+    );
+}
+
+#[test]
+fn an_alias_of_a_built_in_is_external() {
+    check(
+        r#"
+//- a.ts
+const define = Object.defineProperty;
+define();
+"#,
+        expect![[r#"
+a.ts:2 define external
+"#]],
+    );
+}
