@@ -1,0 +1,272 @@
+/**
+ * Opens the project whose root is this folder, taken literally. The first call indexes it.
+ *
+ * @throws {GirderError} `invalid_argument` for a folder that cannot be a root, or `addon_unavailable`.
+ */
+export function open(root: string | URL): Project;
+
+/** Each method runs off the event loop, answers for the files now on disk, and rejects with a {@link GirderError}. */
+export interface Project {
+  /** The absolute path that every `file` is relative to. */
+  readonly root: string;
+  /** Reads definitions. A file or a large class gives its outline. */
+  getSource(params: GetSourceParams): Promise<GetSourceResult>;
+  /** Lists the places where a name is defined. */
+  findDefinition(params: FindDefinitionParams): Promise<FindDefinitionResult>;
+  /** Finds definitions by their words, or lines by text or a regular expression. */
+  searchCode(params: SearchCodeParams): Promise<SearchCodeResult>;
+  /** Lists callers, references, impact and other relations. */
+  askCodebase(params: AskCodebaseParams): Promise<AskCodebaseResult>;
+  /** Lists the tests that can reach some nodes, or else the git diff, likeliest first. */
+  impactedTests(params?: ImpactedTestsParams): Promise<ImpactedTestsResult>;
+  /** Lists the definitions that changed since a git ref. */
+  reviewChanges(params?: ReviewChangesParams): Promise<ReviewChangesResult>;
+  /** Gives a node's source, callers, callees, tests and impact at once. */
+  orient(params: OrientParams): Promise<OrientResult>;
+}
+
+export interface GirderError extends Error {
+  code: ErrorCode;
+}
+
+export type ErrorCode =
+  | "invalid_argument"
+  | "not_found"
+  | "ambiguous"
+  | "outside_root"
+  | "git"
+  | "not_ready"
+  | "timeout"
+  | "cancelled"
+  | "internal"
+  | "addon_unavailable";
+
+/** A name, `Type.method`, `FILE::Type.method`, `FILE:LINE` or a file. Any `node` in a result is one. */
+export type NodeName = string;
+
+/** `must` is proved; `may` is an implementation of a known type; `unknown` only fits by name and shape. */
+export type Certainty = "must" | "may" | "unknown" | "external";
+
+export type Relation =
+  | "callers"
+  | "callees"
+  | "references"
+  | "impact"
+  | "path"
+  | "implementations"
+  | "supertypes"
+  | "imports"
+  | "importers"
+  | "unused";
+
+export interface Paging {
+  /** How many to list; 0 for all. */
+  limit?: number;
+  offset?: number;
+}
+
+export interface GetSourceParams extends Paging {
+  nodes?: readonly NodeName[];
+  /** What the code does, in place of `nodes`. */
+  intent?: string;
+  /** Adds the source of the likeliest tests. */
+  include_tests?: boolean;
+  /** Gives the full text from this line on, even of a file or a large class. */
+  from_line?: number;
+}
+
+export interface FindDefinitionParams extends Paging {
+  name: NodeName;
+  kind?: "all" | "function" | "method" | "type" | "value" | "module" | "test";
+}
+
+export interface SearchCodeParams extends Paging {
+  query: string;
+  mode?: "symbols" | "text" | "regex";
+  /** A folder, a file or a glob. */
+  path?: string;
+  language?: string;
+  exclude_tests?: boolean;
+}
+
+export interface AskCodebaseParams extends Paging {
+  /** Plain words, in place of `relation` and `node`. */
+  question?: string;
+  relation?: Relation;
+  node?: NodeName;
+  /** Where a `path` ends. */
+  to?: NodeName;
+  /** How many steps to follow; 0 for all. */
+  depth?: number;
+}
+
+export interface ImpactedTestsParams extends Paging {
+  nodes?: readonly NodeName[];
+  /** The git ref to compare with when there are no `nodes`; `HEAD` by default. */
+  since?: string;
+}
+
+export interface ReviewChangesParams extends Paging {
+  /** A git ref; `HEAD` by default. */
+  since?: string;
+  /** Adds each change's users. */
+  full?: boolean;
+}
+
+export interface OrientParams extends Paging {
+  nodes?: readonly NodeName[];
+  /** What the code does, in place of `nodes`. */
+  intent?: string;
+  /** Levels of callers and callees. */
+  depth?: number;
+  detail?: "overview" | "context" | "full";
+  /** Tokens for the whole answer. */
+  budget?: number;
+}
+
+export interface Page {
+  /** The length of the whole list. */
+  total: number;
+  offset: number;
+}
+
+export interface Noted {
+  /** What could make the answer incomplete, such as a skipped file. */
+  notes: string[];
+}
+
+/** How a node was chosen for an `intent`; absent otherwise. */
+export interface Choice {
+  confidence?: "high" | "medium" | "low";
+  /** The best first, which is the one chosen. */
+  candidates?: Definition[];
+}
+
+export interface Place {
+  node: NodeName;
+  /** Relative to the root, with `/`. */
+  file: string;
+  /** The line of the name, from 1. */
+  line: number;
+  kind: string;
+}
+
+export interface Definition extends Place {
+  signature: string;
+}
+
+export interface Source extends Place {
+  /** Null when no line is shown. */
+  first_line: number | null;
+  end_line: number;
+  source: string;
+  /** `source` holds numbered signatures in place of bodies. */
+  outline: boolean;
+  truncated: boolean;
+  /** The definitions around it, outermost first. */
+  enclosing: Definition[];
+  /** A type's methods that are written apart from it. */
+  methods: Definition[];
+}
+
+export interface Hit extends Definition {
+  score: number;
+  /** In the `text` and `regex` modes. */
+  matches?: { line: number; text: string }[];
+}
+
+export interface Site {
+  file: string;
+  line: number;
+  name: string;
+  kind: string;
+  certainty: Certainty;
+  /** What decided the site. */
+  rule: string;
+  text: string;
+}
+
+export interface Item extends Place {
+  certainty: Certainty;
+  depth: number;
+  /** The step before this one. */
+  via?: Place;
+  sites: Site[];
+  /** Why an `unused` definition may be used after all. */
+  doubt?: string;
+}
+
+export interface Test extends Place {
+  name: string;
+  certainty: Certainty;
+  /** The nodes that lead from the test to the change. */
+  via: NodeName[];
+}
+
+export interface Use {
+  node: NodeName;
+  file: string;
+  /** The line of the use. */
+  line: number;
+  certainty: Certainty;
+}
+
+export interface Change extends Place {
+  change: "added" | "removed" | "modified" | "signature" | "renamed" | "moved";
+  /** Its former name or place. */
+  from?: Place;
+  old_signature?: string;
+  signature?: string;
+  /** With `full`. */
+  users?: Use[];
+  /** What still uses a name that is gone. */
+  dangling?: Use[];
+}
+
+export interface Overview extends Source, Noted {
+  callers: Item[];
+  callees: Item[];
+  implementations: Item[];
+  tests: Test[];
+  impact: Item[];
+  /** The whole length of each list. */
+  totals: Record<"callers" | "callees" | "implementations" | "tests" | "impact", number>;
+}
+
+export interface GetSourceResult extends Page, Choice, Noted {
+  sources: Source[];
+}
+
+export interface FindDefinitionResult extends Page, Partial<Noted> {
+  definitions: Definition[];
+}
+
+export interface SearchCodeResult extends Page, Noted {
+  hits: Hit[];
+}
+
+export interface AskCodebaseResult extends Page, Noted {
+  relation: Relation;
+  subject: Place | null;
+  items: Item[];
+  /** The names in this relation that are defined outside the project. */
+  outside: string[];
+}
+
+export interface ImpactedTestsResult extends Page, Noted {
+  tests: Test[];
+  /** For a POSIX shell at the root. They run the whole selection, whatever the page. */
+  commands: string[];
+}
+
+export interface ReviewChangesResult extends Page, Noted {
+  base: string;
+  changes: Change[];
+  /** Changed files that are not indexed source. */
+  other_files: string[];
+}
+
+export interface OrientResult extends Choice, Partial<Noted> {
+  nodes: Overview[];
+  total: number;
+}
