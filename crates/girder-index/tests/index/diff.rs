@@ -5,7 +5,9 @@ use std::path::Path;
 use girder_index::Error;
 use girder_index::git::{ChangedFile, changed};
 
-use crate::project::{Project, contents, settle};
+use crate::project::Project;
+#[cfg(unix)]
+use crate::project::{contents, settle};
 
 fn changes(root: &Path, since: Option<&str>) -> Vec<String> {
     let describe = |ChangedFile { path, old_path, old_text, deleted }| {

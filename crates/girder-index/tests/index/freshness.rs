@@ -1,5 +1,6 @@
 //! Every snapshot equals a cold index, for as little work as possible.
 
+#[cfg(unix)]
 use std::fs;
 use std::sync::Arc;
 

@@ -70,14 +70,12 @@ fn a_path_outside_the_root_is_refused() {
     let project = Project::new();
     let outside = project.beside("outside.py");
     fs::write(&outside, "def hidden(): ...\n").unwrap();
-    let mut nodes =
-        vec!["../outside.py", "shop/../../outside.py:1", "../outside.py::hidden", outside.to_str().unwrap()];
     #[cfg(unix)]
     {
         std::os::unix::fs::symlink(&outside, project.root.join("link.py")).unwrap();
-        nodes.push("link.py");
+        refusal(&project, &["source", "link.py"], "outside_root");
     }
-    for node in nodes {
+    for node in ["../outside.py", "shop/../../outside.py:1", "../outside.py::hidden", outside.to_str().unwrap()] {
         refusal(&project, &["source", node], "outside_root");
     }
     refusal(&project, &["search", "hidden", "--path", ".."], "outside_root");

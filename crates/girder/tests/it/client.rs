@@ -56,10 +56,12 @@ impl Client {
         response
     }
 
+    #[cfg(unix)]
     pub(crate) fn close_stdin(&mut self) {
         self.server.stdin = None;
     }
 
+    #[cfg(unix)]
     pub(crate) fn close_stdout(&mut self) {
         self.replies = None;
     }
