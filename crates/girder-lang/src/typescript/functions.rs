@@ -3,7 +3,7 @@
 use girder_model::{BindingFlags, DefFlags, DefId, DefKind, Expr, ExprId, ParameterKind, Spaces, Span};
 
 use super::statements::Declaring;
-use super::{Field, Frame, Kind, Lowering, Node, is_function, unquoted};
+use super::{Field, Frame, Kind, Lowering, Node, is_function};
 use crate::builder::{Exprs, NewDefinition, Reach, ScopeKind, Signature, Want};
 use crate::syntax::Word;
 
@@ -163,7 +163,9 @@ impl Lowering<'_, '_> {
         let is_titled = matches!(title.kind(), Kind::String | Kind::TemplateString);
         let body = arguments.find(|&argument| is_function(argument) || is_titled)?;
         let flags = if kind == DefKind::Test { DefFlags::TEST } else { DefFlags::empty() };
-        let text = if is_titled { unescaped(unquoted(title)) } else { title.text().to_owned() };
+        let written = self.out.text().get(title.span().range()).unwrap_or_default();
+        let text =
+            written.get(1..written.len().saturating_sub(1)).filter(|_| is_titled).map_or(written.to_owned(), unescaped);
         let signature = Span { start: call.start(), end: body.field(Field::Body).map_or(title.end(), Node::start) };
         let name = Word { text: &text, at: call.start() };
         let def = self.out.define(NewDefinition { name, kind, flags, span: call.span(), signature });

@@ -11,6 +11,9 @@ static VARIANCE: LazyLock<Regex> =
 /// A line that starts with type parameters.
 static GENERIC_SIGNATURE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[ \t]+<(?:[A-Z_]|const |\r?$)"));
 
+/// Read in pairs, so that an escaped backslash hides no backtick.
+static ESCAPE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\\[\\`]"));
+
 fn pattern(text: &str) -> Regex {
     Regex::new(&format!("(?m-u){text}")).expect("the pattern is valid")
 }
@@ -20,6 +23,10 @@ pub(super) fn bridged(text: &str) -> Cow<'_, str> {
     while let Some(marker) = VARIANCE.captures_at(text, from).and_then(|found| found.get(1)) {
         bridged.to_mut().replace_range(marker.range(), &" ".repeat(marker.len()));
         from = marker.end();
+    }
+    // A template literal type cannot have an escaped backtick.
+    for escape in ESCAPE.find_iter(text).filter(|escape| escape.as_str().ends_with('`')) {
+        bridged.to_mut().replace_range(escape.range(), "__");
     }
     // With no `;` before it, a call signature is taken for the type arguments of the member above.
     let mut previous = 0;

@@ -207,7 +207,7 @@ fn call_signatures_need_no_semicolons() {
     check(
         r#"
 //- a.ts
-class Job { run() {} }
+class Job { run() {} } type Advice = `use \`make\``
 declare const make: {
   <A>(first: A): Array<A>
   /** Takes two. */
