@@ -139,7 +139,7 @@ impl<'a> Source<'a> {
         self.links.get_or_init(|| {
             let Extracted { header, facts, .. } = self.extracted();
             let layout = self.language.rules.layout(&[SourceFile { id: ONLY[0], path: self.path, header }], &[]);
-            girder_resolve::resolve(self.language.rules, &*layout, &Alone(facts), ONLY[0])
+            girder_resolve::resolve(self.language.rules, &*layout, &Alone(facts), ONLY[0]).0
         })
     }
 }
@@ -154,7 +154,9 @@ impl girder_resolve::Project for Alone<'_> {
         self.0
     }
 
-    fn publishers(&self, topic: Topic) -> &[FileId] {
-        if self.0.published.iter().any(|published| published.topic == topic) { ONLY } else { &[] }
+    fn publishers(&self, topic: Topic) -> std::sync::Arc<[FileId]> {
+        let publishers: &[FileId] =
+            if self.0.published.iter().any(|published| published.topic == topic) { ONLY } else { &[] };
+        publishers.into()
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use girder_lang::Language;
-use girder_model::{FileId, Manifest};
+use girder_model::{FileId, Header, Manifest};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -41,6 +41,7 @@ pub(crate) struct Entry {
     pub(crate) size: u64,
     pub(crate) fault: Option<SkipReason>,
     pub(crate) manifest: Option<String>,
+    pub(crate) header: Header,
 }
 
 impl Entry {

@@ -13,10 +13,12 @@
 //!   rebuilt, and one that cannot be written is replaced by memory.
 //! - A panic in one file's extraction or resolution costs that file alone.
 
+mod affected;
 mod catalog;
 mod content;
 mod control;
 mod error;
+mod family;
 pub mod git;
 mod index;
 mod listing;

@@ -11,12 +11,14 @@ use std::sync::{Arc, atomic::AtomicUsize, atomic::Ordering};
 use std::{mem, thread};
 
 use girder_lang::Language;
-use girder_model::{Extracted, Facts, FileId, Header, Rules, SourceFile, Topic};
+use girder_model::{Extracted, Facts, FileId, Header, Rules, SourceFile};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::affected::Affected;
 use crate::catalog::{Catalog, Entry, Sweep, Version};
 use crate::content::{self, Content};
+use crate::family::Family;
 use crate::store::{Blob, Part, Reader, Write, Writer};
 use crate::{Control, Error, Result, SkipReason, on_big_stack, postings, words};
 
@@ -38,9 +40,6 @@ pub(crate) struct Update<'a> {
     pub(crate) stored: Option<&'a Reader>,
     pub(crate) control: &'a Control,
 }
-
-/// What the resolver reads of one file.
-type Unit = (Header, Facts);
 
 impl Update<'_> {
     /// Writes all but the commit.
@@ -69,14 +68,14 @@ impl Update<'_> {
         let mut stats = RefreshStats::default();
         let mut dirty = FxHashSet::default();
         with_writing_thread(writer, |writes| {
-            let (entries, units, parsed) = self.extract_all(changed, writes)?;
+            let (entries, facts, parsed) = self.extract_all(changed, writes)?;
             send(writes, Write::SearchComplete)?;
-            let affected = Affected::by(outdated.iter().copied().chain(&entries));
+            let affected = Affected::by(&outdated, &entries, &facts, self.stored)?;
             dirty.extend(entries.iter().map(|entry| entry.id));
             catalog.entries.extend(entries);
             catalog.entries.sort_by(|a, b| a.path.cmp(&b.path));
 
-            let outcomes = self.resolve_all(&catalog.entries, &affected, units, writes)?;
+            let outcomes = self.resolve_all(&catalog.entries, &affected, facts, writes)?;
             (stats.parsed, stats.resolved) = (parsed, outcomes.len());
             for entry in &mut catalog.entries {
                 if let Some(&fault) = outcomes.get(&entry.id).filter(|&&fault| fault != entry.fault) {
@@ -102,12 +101,12 @@ impl Update<'_> {
         Ok((catalog, stats))
     }
 
-    /// Gives the entries of the files that still exist, their units, and how many had to be parsed.
+    /// Gives the entries of the files that still exist, their facts, and how many had to be parsed.
     fn extract_all(
         &self,
         mut changed: Vec<(String, u64)>,
         writes: &SyncSender<Write>,
-    ) -> Result<(Vec<Entry>, FxHashMap<FileId, Unit>, usize)> {
+    ) -> Result<(Vec<Entry>, FxHashMap<FileId, Facts>, usize)> {
         self.control.begin("parsing", changed.len());
         // Big files first, so that no thread is left with one at the end. New ids follow the same order, which
         // makes nearly every insert an append.
@@ -130,12 +129,12 @@ impl Update<'_> {
         };
         let results: Vec<_> = jobs.par_bridge().map(extract).collect::<Result<_>>()?;
 
-        let (mut entries, mut units) = (Vec::new(), FxHashMap::default());
-        for (entry, unit) in results.into_iter().flatten() {
-            units.extend(unit.map(|unit| (entry.id, unit)));
+        let (mut entries, mut facts) = (Vec::new(), FxHashMap::default());
+        for (entry, extracted) in results.into_iter().flatten() {
+            facts.extend(extracted.map(|extracted| (entry.id, extracted)));
             entries.push(entry);
         }
-        Ok((entries, units, extractor.parsed.into_inner()))
+        Ok((entries, facts, extractor.parsed.into_inner()))
     }
 
     /// Gives every file that was resolved, with its fault if it had one.
@@ -143,74 +142,53 @@ impl Update<'_> {
         &self,
         entries: &[Entry],
         affected: &Affected,
-        mut units: FxHashMap<FileId, Unit>,
+        mut facts: FxHashMap<FileId, Facts>,
         writes: &SyncSender<Write>,
     ) -> Result<FxHashMap<FileId, Option<SkipReason>>> {
         let mut families: FxHashMap<_, (&dyn Rules, Vec<&Entry>)> = FxHashMap::default();
         for entry in entries {
-            if let Some(language) = entry.indexed_as().filter(|language| affected.covers(language)) {
+            if let Some(language) = entry.indexed_as().filter(|language| affected.touches(language.rules.family())) {
                 families.entry(language.rules.family()).or_insert((language.rules, Vec::new())).1.push(entry);
             }
         }
-        self.control.begin("resolving", families.values().map(|(_, members)| members.len()).sum());
         let manifests: Vec<_> = entries.iter().filter_map(Entry::as_manifest).collect();
 
         let mut outcomes = FxHashMap::default();
-        for (rules, mut members) in families.into_values() {
-            let at_hand: Vec<_> = members.iter().map(|entry| (entry.id, units.remove(&entry.id))).collect();
-            let load = |(id, unit): (_, Option<Unit>)| Ok((id, unit.map_or_else(|| self.part(Part::Facts, id), Ok)?));
-            let family = Family::new(at_hand.into_par_iter().map(load).collect::<Result<_>>()?);
-            let files: Vec<_> = (members.iter())
-                .map(|entry| SourceFile { id: entry.id, path: &entry.path, header: &family.units[&entry.id].0 })
+        for (rules, members) in families.into_values() {
+            let family = Family::new(&members, &mut facts, self.stored);
+            let files: Vec<_> = members
+                .iter()
+                .map(|entry| SourceFile { id: entry.id, path: &entry.path, header: &entry.header })
                 .collect();
             let layout = unless_it_panics(|| rules.layout(&files, &manifests));
+            let (mut due, unchanged): (Vec<_>, Vec<_>) =
+                members.into_iter().partition(|entry| family.is_fresh(entry.id));
+            due.extend(affected.among(rules.family(), unchanged, layout.as_deref())?);
+            self.control.begin("resolving", due.len());
 
             let resolve = |entry: &Entry| {
                 self.control.check()?;
                 let file = entry.id;
-                let links = (layout.as_deref())
+                let resolved = (layout.as_deref())
                     .and_then(|layout| unless_it_panics(|| girder_resolve::resolve(rules, layout, &family, file)));
-                let fault = links.is_none().then_some(SkipReason::ResolutionFailed);
-                let mut links = links.unwrap_or_default();
+                let fault = resolved.is_none().then_some(SkipReason::ResolutionFailed);
+                let (mut links, reads) = resolved.unwrap_or_default();
                 let types = mem::take(&mut links.types);
                 let keys = postings::of_links(file, &links, &types);
-                send(writes, Write::Resolved { file, links: Blob::new(&links), types: Blob::new(&types), keys })?;
+                let (links, types, reads) = (Blob::new(&links), Blob::new(&types), Blob::new(&reads));
+                send(writes, Write::Resolved { file, links, types, reads, keys })?;
                 self.control.advance();
                 Ok((file, fault))
             };
-            members.sort_by_key(|entry| Reverse(entry.size));
-            outcomes.extend(members.into_iter().par_bridge().map(resolve).collect::<Result<Vec<_>>>()?);
-            // Freeing a large project's facts takes long enough to be worth overlapping with the commit.
-            rayon::spawn(move || drop(family));
+            due.sort_by_key(|entry| Reverse(entry.size));
+            outcomes.extend(due.into_iter().par_bridge().map(resolve).collect::<Result<Vec<_>>>()?);
+            family.finish()?;
         }
         Ok(outcomes)
     }
 
     fn part<T: serde::de::DeserializeOwned>(&self, part: Part, file: FileId) -> Result<T> {
         self.stored.ok_or(Error::UnknownFile(file))?.part(part, file)
-    }
-}
-
-/// Which files must be resolved again.
-struct Affected {
-    everything: bool,
-    families: FxHashSet<&'static str>,
-}
-
-impl Affected {
-    /// Given the old and the new entries of the files that changed: any file can see any other of its family, and
-    /// any layout can read any manifest.
-    fn by<'a>(changed: impl Iterator<Item = &'a Entry>) -> Self {
-        let mut affected = Self { everything: false, families: FxHashSet::default() };
-        for entry in changed {
-            affected.everything |= entry.manifest.is_some();
-            affected.families.extend(entry.indexed_as().map(|language| language.rules.family()));
-        }
-        affected
-    }
-
-    fn covers(&self, language: &Language) -> bool {
-        self.everything || self.families.contains(language.rules.family())
     }
 }
 
@@ -223,7 +201,7 @@ struct Extractor<'a> {
 
 impl Extractor<'_> {
     /// None if the file has vanished since the sweep.
-    fn file(&self, id: FileId, path: String) -> Result<Option<(Entry, Option<Unit>)>> {
+    fn file(&self, id: FileId, path: String) -> Result<Option<(Entry, Option<Facts>)>> {
         let Some(Content { stamp, fingerprint, bytes }) = Content::read(&self.update.root.join(&path)) else {
             return Ok(None);
         };
@@ -233,7 +211,16 @@ impl Extractor<'_> {
             .or_else(|| content::is_binary(&text).then_some(SkipReason::Binary))
             .or_else(|| (language.is_some() && content::is_minified(&text)).then_some(SkipReason::Minified));
         let manifest = (fault.is_none() && girder_lang::is_manifest(&path)).then(|| text.to_string());
-        let mut entry = Entry { id, path, stamp, fingerprint, size: bytes.len() as u64, fault, manifest };
+        let mut entry = Entry {
+            id,
+            path,
+            stamp,
+            fingerprint,
+            size: bytes.len() as u64,
+            fault,
+            manifest,
+            header: Header::default(),
+        };
         let Some(language) = entry.indexed_as() else { return Ok(Some((entry, None))) };
 
         let known = self.known(&entry, language)?;
@@ -248,13 +235,13 @@ impl Extractor<'_> {
             entry.fault = Some(SkipReason::ExtractionFailed);
             return Ok(Some((entry, None)));
         };
-        let unit = (header, facts);
-        let keys = postings::of_outline(&outline);
+        entry.header = header;
+        let keys = postings::of_extracted(&outline, &facts);
         send(
             self.writes,
-            Write::Extracted { file: id, outline: Blob::new(&outline), facts: Blob::new(&unit), keys, rows },
+            Write::Extracted { file: id, outline: Blob::new(&outline), facts: Blob::new(&facts), keys, rows },
         )?;
-        Ok(Some((entry, Some(unit))))
+        Ok(Some((entry, Some(facts))))
     }
 
     /// What the last generation extracted from the same content, as after a rename.
@@ -264,40 +251,8 @@ impl Extractor<'_> {
         else {
             return Ok(None);
         };
-        let (header, facts) = self.update.part(Part::Facts, twin.id)?;
+        let (header, facts) = (twin.header.clone(), self.update.part(Part::Facts, twin.id)?);
         Ok(Some(Extracted { outline: self.update.part(Part::Outline, twin.id)?, header, facts }))
-    }
-}
-
-/// The facts of one family's files.
-struct Family {
-    units: FxHashMap<FileId, Unit>,
-    publishers: FxHashMap<Topic, Vec<FileId>>,
-}
-
-impl Family {
-    /// `units` are ordered by path.
-    fn new(units: Vec<(FileId, Unit)>) -> Self {
-        let mut publishers: FxHashMap<_, Vec<_>> = FxHashMap::default();
-        for (file, (_, facts)) in &units {
-            for published in &facts.published {
-                let files = publishers.entry(published.topic).or_default();
-                if files.last() != Some(file) {
-                    files.push(*file);
-                }
-            }
-        }
-        Self { units: units.into_iter().collect(), publishers }
-    }
-}
-
-impl girder_resolve::Project for Family {
-    fn facts(&self, file: FileId) -> &Facts {
-        &self.units[&file].1
-    }
-
-    fn publishers(&self, topic: Topic) -> &[FileId] {
-        self.publishers.get(&topic).map_or(&[], Vec::as_slice)
     }
 }
 

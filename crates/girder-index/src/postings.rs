@@ -1,6 +1,6 @@
 //! The reverse index: which files to look in.
 
-use girder_model::{FileId, Links, Outline, Selector, Target, TypeKey, TypeRecord};
+use girder_model::{Facts, FileId, Links, Outline, Selector, Target, Topic, TypeKey, TypeRecord};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// Something that a file may hold.
@@ -24,7 +24,7 @@ pub enum Posting<'a> {
     Requires(Selector),
 }
 
-/// A posting's hash, in 31 bits. The lowest tells outlines' keys from links', so that replacing one part of a file
+/// A posting's hash, in 31 bits. The lowest tells the keys of what is extracted from those of links, so that replacing one part of a file
 /// never removes a row that the other part needs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Key(u32);
@@ -60,8 +60,14 @@ impl Posting<'_> {
     }
 }
 
-pub(crate) fn of_outline(outline: &Outline) -> Vec<Key> {
-    keys(outline.definitions.iter().map(|definition| Posting::Definition(&definition.name)).collect())
+/// The files that publish something under a topic.
+pub(crate) fn of_topic(topic: Topic) -> Key {
+    Key(topic.0.wrapping_mul(0x9E37_79B9) >> 2 << 1 | 1)
+}
+
+pub(crate) fn of_extracted(outline: &Outline, facts: &Facts) -> Vec<Key> {
+    let names = outline.definitions.iter().map(|definition| Posting::Definition(&definition.name).key());
+    sorted(names.chain(facts.published.iter().map(|published| of_topic(published.topic))).collect())
 }
 
 pub(crate) fn of_links(file: FileId, links: &Links, types: &[TypeRecord]) -> Vec<Key> {
@@ -85,12 +91,10 @@ pub(crate) fn of_links(file: FileId, links: &Links, types: &[TypeRecord]) -> Vec
             postings.extend(record.methods.iter().map(|&(selector, _)| Posting::HasMethod(selector)));
         }
     }
-    keys(postings)
+    sorted(postings.into_iter().map(Posting::key).collect())
 }
 
-/// Sorted, without repeats.
-fn keys(postings: Vec<Posting>) -> Vec<Key> {
-    let mut keys: Vec<_> = postings.into_iter().map(Posting::key).collect();
+fn sorted(mut keys: Vec<Key>) -> Vec<Key> {
     keys.sort_unstable();
     keys.dedup();
     keys

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::fmt::Write;
+use std::sync::Arc;
 
 use expect_test::Expect;
 use girder_model::{
@@ -21,8 +22,8 @@ impl girder_resolve::Project for Fixture<'_> {
         &self.files[file.index()].1.facts
     }
 
-    fn publishers(&self, topic: Topic) -> &[FileId] {
-        self.publishers.get(&topic).map_or(&[], Vec::as_slice)
+    fn publishers(&self, topic: Topic) -> Arc<[FileId]> {
+        self.publishers.get(&topic).map_or(&[][..], Vec::as_slice).into()
     }
 }
 
@@ -67,7 +68,7 @@ fn sites(project: &str, kinds: &[SiteKind]) -> String {
     let rules = language_of(sources[0].path).unwrap().rules;
     let layout = rules.layout(&sources, &manifests);
     let links: Vec<Links> =
-        sources.iter().map(|file| girder_resolve::resolve(rules, &*layout, &fixture, file.id)).collect();
+        sources.iter().map(|file| girder_resolve::resolve(rules, &*layout, &fixture, file.id).0).collect();
     let records: Vec<_> = links.iter().flat_map(|links| &links.types).collect();
     let mut printed = String::new();
     for (file, links) in sources.iter().zip(&links) {

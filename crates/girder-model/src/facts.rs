@@ -57,6 +57,8 @@ impl List {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Scope {
     pub parent: Option<ScopeId>,
+    /// The definition that it is in, by which it is recognised after an edit elsewhere in the file.
+    pub owner: Option<DefId>,
     /// In `scope_bindings`.
     pub bindings: List,
     pub globs: Vec<Glob>,
@@ -164,6 +166,7 @@ pub enum ClassKind {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Function {
+    /// For an overload signature, that of the twin with the body, if there is one.
     pub def: Option<DefId>,
     /// Names; those that turn out not to be type parameters are ignored.
     pub type_parameters: List,
@@ -358,8 +361,8 @@ pub struct Site {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Published {
     pub topic: Topic,
-    /// Meaningless for [`Subject::PackageName`] and [`Subject::Global`].
-    pub class: ClassId,
+    /// None for [`Subject::PackageName`] and [`Subject::Global`].
+    pub class: Option<ClassId>,
 }
 
 /// A question that is put to the whole project. Different questions may share one: the asker checks the answers.

@@ -13,6 +13,7 @@ mod ids;
 mod links;
 mod names;
 mod outline;
+mod reads;
 mod rules;
 
 pub use facts::*;
@@ -20,4 +21,5 @@ pub use ids::*;
 pub use links::*;
 pub use names::*;
 pub use outline::*;
+pub use reads::*;
 pub use rules::*;

@@ -27,13 +27,15 @@ fn name_of<'a>(ty: Ty<'a>) -> Option<Name<'a>> {
 impl<'a> Resolver<'a> {
     /// The classes that the project, the global prelude and the prelude `home` publish under a topic.
     fn published(&mut self, topic: Topic, home: Option<Unit<'a>>) -> SmallVec<[At<'a, ClassId>; 8]> {
-        let files = self.project.publishers(topic).iter().map(|&file| self.file(file)).collect::<SmallVec<[_; 8]>>();
+        let files = self.publishers(topic).iter().map(|&file| self.file(file)).collect::<SmallVec<[_; 8]>>();
         let units = files.into_iter().chain(self.prelude("", "")).chain(home);
         units
             .flat_map(|unit| {
                 let all = &unit.facts.published;
                 let matching = all[all.partition_point(|entry| entry.topic < topic)..].iter();
-                matching.take_while(move |entry| entry.topic == topic).map(move |entry| unit.at(entry.class))
+                matching
+                    .take_while(move |entry| entry.topic == topic)
+                    .filter_map(move |entry| Some(unit.at(entry.class?)))
             })
             .collect()
     }

@@ -215,7 +215,7 @@ impl<'a> Resolver<'a> {
     fn unify_members(&mut self, pattern: Ty<'a>, actual: Ty<'a>, inference: &mut Inference<'a>) {
         const MAX_MEMBERS: usize = 8;
         let Some(class) = pattern.class().filter(|_| inference.nesting <= 3) else { return };
-        let members: SmallVec<[_; MAX_MEMBERS]> = class.members().all_bindings().take(MAX_MEMBERS + 1).collect();
+        let members: SmallVec<[_; MAX_MEMBERS]> = class.all_members().take(MAX_MEMBERS + 1).collect();
         for member in members.iter().filter(|_| members.len() <= MAX_MEMBERS) {
             let (name, spaces) = (member.unit.name(member.get().name), member.get().spaces);
             if let Some(wanted) = self.project_type(pattern, name, spaces).filter(|wanted| wanted.is_generic()) {

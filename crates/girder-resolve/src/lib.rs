@@ -8,10 +8,13 @@
 //! - No I/O, source text or syntax trees, and no language is named. A rule that needs more asks for a new fact.
 //! - Nothing is shared between the resolutions of two files, and work is bounded in steps, so the same facts give the
 //!   same links whatever the thread count or the order of edits.
+//! - Every lookup in another file is recorded, misses too. Whatever reads facts must do so through an accessor that
+//!   records, and whatever it can reach must be hashed in `changes.rs`.
 //! - A matching name is not proof. Without a binding or a receiver type, the best answer is `Unknown`.
 
 mod builds;
 mod calls;
+mod changes;
 mod eval;
 mod extensions;
 mod infer;
@@ -20,13 +23,19 @@ mod meaning;
 mod members;
 mod names;
 mod overloads;
+mod recording;
 mod records;
 mod resolver;
 mod ty;
 
-use girder_model::{Facts, FileId, Layout, Links, Rules, Topic};
+use std::sync::Arc;
+
+use girder_model::{Facts, FileId, Layout, Links, Reads, Rules, Topic};
 
 use crate::builds::Build;
+pub use crate::changes::changed_lookups;
+use crate::recording::Recorder;
+pub use crate::recording::layout_agrees;
 
 /// The facts of a project's files.
 pub trait Project: Sync {
@@ -34,17 +43,18 @@ pub trait Project: Sync {
     fn facts(&self, file: FileId) -> &Facts;
 
     /// The files of this family whose [`Facts::published`] has the topic, ordered by path and without repeats.
-    fn publishers(&self, topic: Topic) -> &[FileId];
+    fn publishers(&self, topic: Topic) -> Arc<[FileId]>;
 }
 
 /// Resolves one file of a family. Files are independent of each other, so any number may be resolved at once.
-pub fn resolve(rules: &dyn Rules, layout: &dyn Layout, project: &dyn Project, file: FileId) -> Links {
+pub fn resolve(rules: &dyn Rules, layout: &dyn Layout, project: &dyn Project, file: FileId) -> (Links, Reads) {
+    let layout = &Recorder::new(layout);
     let arena = bumpalo::Bump::new();
-    let resolver = |build| resolver::Resolver::new(&arena, rules, layout, project, build);
+    let resolver = |build| resolver::Resolver::new(&arena, rules, layout, project, build, file);
     let mut first =
         resolver(if layout.is_dormant(file) { Build::Any } else { Build::Usual { passed_over_a_variant: false } });
     let outcomes = first.outcomes(file);
     let in_any_build =
         (first.build == Build::Usual { passed_over_a_variant: true }).then(|| resolver(Build::Any).outcomes(file));
-    first.links(file, outcomes, in_any_build)
+    (first.links(file, outcomes, in_any_build), layout.finish())
 }

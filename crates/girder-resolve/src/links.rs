@@ -256,7 +256,7 @@ impl<'a> Resolver<'a> {
             Ty::Function(_) | Ty::Overloads(_) => {
                 for callable in self.choose(ty, call) {
                     let function = callable.function;
-                    match function.unit.target(self.body_of(function).get().def) {
+                    match function.unit.target(function.get().def) {
                         None if function.unit.file.is_some() => return false,
                         None => found.outside = true,
                         target => found.add(target),
@@ -266,26 +266,6 @@ impl<'a> Resolver<'a> {
             _ => return false,
         }
         true
-    }
-
-    /// The function with the body, where `function` is one of the overload signatures before it.
-    fn body_of(
-        &self,
-        function: crate::resolver::At<'a, girder_model::FunctionId>,
-    ) -> crate::resolver::At<'a, girder_model::FunctionId> {
-        let facts = function.unit.facts;
-        let def = function.get().def.filter(|_| function.get().is_overload);
-        let Some(position) = def.and_then(|def| facts.bindings.iter().position(|binding| binding.def == Some(def)))
-        else {
-            return function;
-        };
-        let name = facts.bindings[position].name;
-        let mut twins =
-            facts.bindings[position..].iter().filter(|binding| binding.name == name && binding.def.is_some());
-        match twins.find(|twin| !twin.flags.contains(BindingFlags::ABSTRACT)).map(|twin| facts[twin.value]) {
-            Some(Expr::Function(body)) => function.unit.at(body),
-            _ => function,
-        }
     }
 
     fn dispatches(&mut self, meaning: Meaning<'a>, name: Name<'a>, call: Option<Call<'a>>) -> Vec<Dispatch> {

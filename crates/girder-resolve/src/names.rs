@@ -82,7 +82,7 @@ impl<'a> Resolver<'a> {
 
     fn global(&mut self, from: FileId, name: Name<'a>, spaces: Spaces) -> Meaning<'a> {
         let mut nearest = (usize::MAX, Meanings::new());
-        for &file in self.project.publishers(Topic::new(Subject::Global, name.hash)) {
+        for &file in self.publishers(Topic::new(Subject::Global, name.hash)).iter() {
             let Some(distance) = self.layout.distance_to_globals(from, file).filter(|&far| far <= nearest.0) else {
                 continue;
             };
@@ -215,9 +215,9 @@ impl<'a> Resolver<'a> {
         let files = self.layout.files(module);
         let mut meanings = Meanings::new();
         if files.first().is_some_and(|&first| self.layout.package_of(first) == Some(module)) {
-            let publishers = self.project.publishers(Topic::new(Subject::PackageName, name.hash));
+            let publishers = self.publishers(Topic::new(Subject::PackageName, name.hash));
             let mut bindings: SmallVec<[_; 2]> = SmallVec::new();
-            for &file in publishers.iter().filter(|&&file| self.layout.package_of(file) == Some(module)) {
+            for file in self.layout.within(module, &publishers) {
                 bindings.extend(self.file(file).at(ScopeId::FILE).bindings(name, spaces));
             }
             bindings.retain(|binding| !binding.get().flags.contains(BindingFlags::ALIAS));

@@ -272,8 +272,7 @@ impl<'a> Resolver<'a> {
     pub(crate) fn only_abstract_method(&mut self, interface: Ty<'a>) -> Option<Ty<'a>> {
         let lineage =
             self.lineage(interface.class().filter(|_| interface.is_interface() && self.semantics.overloading)?);
-        let members =
-            lineage.iter().filter_map(|ancestor| ancestor.class()).flat_map(|class| class.members().all_bindings());
+        let members = lineage.iter().filter_map(|ancestor| ancestor.class()).flat_map(|class| class.all_members());
         let mut names = members
             .filter(|member| member.get().flags.contains(BindingFlags::ABSTRACT))
             .map(|member| member.unit.name(member.get().name));

@@ -44,7 +44,7 @@ fn by_patched_name(name: Name) -> Selector {
 
 /// The methods with bodies that are written in a class.
 fn own_methods<'a>(class: At<'a, ClassId>) -> impl Iterator<Item = (Name<'a>, Target)> {
-    class.members().all_bindings().filter_map(|member| {
+    class.all_members().filter_map(|member| {
         let binding = member.get();
         let has_body = binding.flags.contains(BindingFlags::RUNS) && !binding.flags.contains(BindingFlags::ABSTRACT);
         Some((member.unit.name(binding.name), member.unit.target(binding.def).filter(|_| has_body)?))
@@ -189,8 +189,7 @@ impl<'a> Resolver<'a> {
     /// A method that one base supplies also answers calls made through another.
     fn methods_across_bases(&mut self, class: At<'a, ClassId>) -> Vec<(Name<'a>, Target)> {
         let lineage = self.lineage(class);
-        let mut taken: FxHashSet<Name> =
-            class.members().all_bindings().map(|one| class.unit.name(one.get().name)).collect();
+        let mut taken: FxHashSet<Name> = class.all_members().map(|one| class.unit.name(one.get().name)).collect();
         let mut methods = Vec::new();
         for owner in lineage[1..].iter().filter_map(|ancestor| ancestor.class()) {
             let related = self.lineage(owner);
@@ -230,7 +229,7 @@ impl<'a> Resolver<'a> {
         for ancestor in self.ancestors(ty) {
             let classes =
                 ancestor.class().into_iter().chain(self.extensions_of(ancestor).map(|extension| extension.class));
-            let members = classes.flat_map(|class| class.members().all_bindings());
+            let members = classes.flat_map(|class| class.all_members());
             names.extend(
                 members
                     .filter(|one| one.get().flags.contains(BindingFlags::RUNS))

@@ -1,11 +1,12 @@
 //! The state of one file's resolution: where facts come from, and what has been worked out so far.
 
 use std::hash::{Hash, Hasher};
+use std::sync::Arc;
 
 use bumpalo::Bump;
 use girder_model::{
-    Binding, BindingId, Class, ClassId, DefId, ExprId, Facts, FileId, Function, FunctionId, Layout, List, Name, Rules,
-    ScopeId, Semantics, Spaces, Sym, Target,
+    Binding, BindingId, Class, ClassId, DefId, ExprId, Facts, FileId, Function, FunctionId, List, Lookup, Name, Rules,
+    ScopeId, Semantics, Spaces, Sym, Target, Topic,
 };
 use rustc_hash::FxHashMap;
 
@@ -13,6 +14,7 @@ use crate::Project;
 use crate::builds::Build;
 use crate::extensions::Extension;
 use crate::meaning::Meaning;
+use crate::recording::Recorder;
 use crate::ty::Ty;
 
 /// How many evaluations one site may cost, and how deeply they may nest. Past either, the answer is `Unknown`.
@@ -28,6 +30,8 @@ pub(crate) struct UnitData<'a> {
     pub(crate) file: Option<FileId>,
     /// For a prelude, the package that it describes.
     pub(crate) package: &'a str,
+    /// None for a prelude, which never changes, and for the file being resolved, which is resolved whenever it does.
+    recorder: Option<&'a Recorder<'a>>,
 }
 
 impl<'a> std::ops::Deref for Unit<'a> {
@@ -63,6 +67,12 @@ impl<'a> Unit<'a> {
 
     pub(crate) fn exprs(self, list: List) -> impl ExactSizeIterator<Item = At<'a, ExprId>> + Clone {
         self.facts.expr_lists[list.range()].iter().map(move |&id| self.at(id))
+    }
+
+    fn record(self, lookup: impl FnOnce(FileId) -> Lookup) {
+        if let Some((recorder, file)) = self.recorder.zip(self.file) {
+            recorder.look_up(lookup(file));
+        }
     }
 
     /// None in a prelude.
@@ -102,20 +112,23 @@ impl<'a> At<'a, ClassId> {
     pub(crate) fn members(self) -> At<'a, ScopeId> {
         self.unit.at(self.get().members)
     }
+
+    /// Their names, flags and definitions may be read; their types are for a lookup by name to find.
+    pub(crate) fn all_members(self) -> impl Iterator<Item = At<'a, BindingId>> {
+        self.unit.record(|file| Lookup::members(file, self.name().hash));
+        let facts = self.unit.facts;
+        facts.scope_bindings[facts[self.get().members].bindings.range()].iter().map(move |&id| self.unit.at(id))
+    }
 }
 
 impl<'a> At<'a, ScopeId> {
-    pub(crate) fn all_bindings(self) -> impl Iterator<Item = At<'a, BindingId>> {
-        let facts = self.unit.facts;
-        facts.scope_bindings[facts[self.id].bindings.range()].iter().map(move |&id| self.unit.at(id))
-    }
-
     pub(crate) fn bindings(
         self,
         name: Name,
         spaces: Spaces,
     ) -> impl Iterator<Item = At<'a, BindingId>> + Clone + use<'a> {
         let (facts, hash) = (self.unit.facts, name.hash);
+        self.unit.record(|file| Lookup::name(file, hash));
         let all = &facts.scope_bindings[facts[self.id].bindings.range()];
         let hash_of = move |id: BindingId| facts.names.hash(facts[id].name);
         let named =
@@ -143,11 +156,13 @@ pub(crate) struct Resolver<'a> {
     pub(crate) arena: &'a Bump,
     pub(crate) rules: &'a dyn Rules,
     pub(crate) semantics: &'a Semantics,
-    pub(crate) layout: &'a dyn Layout,
-    pub(crate) project: &'a dyn Project,
+    pub(crate) layout: &'a Recorder<'a>,
+    project: &'a dyn Project,
+    /// The file being resolved.
+    own: FileId,
     pub(crate) build: Build,
     pub(crate) lineages: FxHashMap<At<'a, ClassId>, &'a [Ty<'a>]>,
-    pub(crate) extensions: FxHashMap<(girder_model::Topic, Option<Unit<'a>>), &'a [Extension<'a>]>,
+    pub(crate) extensions: FxHashMap<(Topic, Option<Unit<'a>>), &'a [Extension<'a>]>,
     pub(crate) imports: FxHashMap<(Unit<'a>, Sym), Meaning<'a>>,
 
     files: FxHashMap<FileId, Unit<'a>>,
@@ -163,9 +178,10 @@ impl<'a> Resolver<'a> {
     pub(crate) fn new(
         arena: &'a Bump,
         rules: &'a dyn Rules,
-        layout: &'a dyn Layout,
+        layout: &'a Recorder<'a>,
         project: &'a dyn Project,
         build: Build,
+        own: FileId,
     ) -> Self {
         Self {
             arena,
@@ -173,6 +189,7 @@ impl<'a> Resolver<'a> {
             semantics: rules.semantics(),
             layout,
             project,
+            own,
             build,
             lineages: FxHashMap::default(),
             extensions: FxHashMap::default(),
@@ -188,15 +205,34 @@ impl<'a> Resolver<'a> {
     }
 
     pub(crate) fn file(&mut self, file: FileId) -> Unit<'a> {
-        let data = || UnitData { facts: self.project.facts(file), file: Some(file), package: "" };
-        *self.files.entry(file).or_insert_with(|| Unit(self.arena.alloc(data())))
+        *self.files.entry(file).or_insert_with(|| {
+            let recorder = (file != self.own).then_some(self.layout);
+            let unit = Unit(self.arena.alloc(UnitData {
+                facts: self.project.facts(file),
+                file: Some(file),
+                package: "",
+                recorder,
+            }));
+            unit.record(Lookup::file);
+            unit
+        })
+    }
+
+    pub(crate) fn publishers(&self, topic: Topic) -> Arc<[FileId]> {
+        self.layout.look_up(Lookup::topic(topic));
+        self.project.publishers(topic)
     }
 
     pub(crate) fn prelude(&mut self, package: &str, submodule: &str) -> Option<Unit<'a>> {
         let position = self.rules.prelude_of(package, submodule)?;
         Some(*self.preludes.entry(position).or_insert_with(|| {
             let prelude = self.rules.prelude(position);
-            Unit(self.arena.alloc(UnitData { facts: prelude.facts, file: None, package: prelude.package }))
+            Unit(self.arena.alloc(UnitData {
+                facts: prelude.facts,
+                file: None,
+                package: prelude.package,
+                recorder: None,
+            }))
         }))
     }
 

@@ -20,7 +20,7 @@ pub(crate) use writer::{Write, Writer};
 use crate::{Error, Result};
 
 /// Changes whenever the schema, a stored type or the words of a search row do.
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 
 /// `search` keeps full detail because without content, FTS5 has no other way to count words for BM25. Its rows are
 /// numbered in the order of writing, which is the only order that it takes quickly; `search_runs` says whose they are.
@@ -30,6 +30,7 @@ const SCHEMA: &str = "
     CREATE TABLE outlines (file INTEGER PRIMARY KEY, data BLOB NOT NULL);
     CREATE TABLE facts (file INTEGER PRIMARY KEY, data BLOB NOT NULL);
     CREATE TABLE links (file INTEGER PRIMARY KEY, data BLOB NOT NULL);
+    CREATE TABLE reads (file INTEGER PRIMARY KEY, data BLOB NOT NULL);
     CREATE TABLE types (file INTEGER PRIMARY KEY, data BLOB NOT NULL);
     CREATE TABLE postings (key_and_file INTEGER PRIMARY KEY);
     CREATE TABLE search_runs (first_row INTEGER PRIMARY KEY, file INTEGER NOT NULL UNIQUE, keys BLOB NOT NULL);
@@ -44,8 +45,8 @@ const SCHEMA: &str = "
 pub(crate) enum Part {
     Entry,
     Outline,
-    /// A header and facts.
     Facts,
+    Reads,
     /// Without their types.
     Links,
     Types,
@@ -57,6 +58,7 @@ impl Part {
             Self::Entry => "entries",
             Self::Outline => "outlines",
             Self::Facts => "facts",
+            Self::Reads => "reads",
             Self::Links => "links",
             Self::Types => "types",
         }
@@ -79,7 +81,7 @@ impl Blob {
         Self(bytes)
     }
 
-    fn decode<T: DeserializeOwned>(&self) -> Result<T> {
+    pub(crate) fn decode<T: DeserializeOwned>(&self) -> Result<T> {
         (self.0.split_last_chunk())
             .filter(|(bytes, sum)| checksum(bytes) == **sum)
             .and_then(|(bytes, _)| postcard::from_bytes(bytes).ok())

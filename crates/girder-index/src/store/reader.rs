@@ -58,6 +58,13 @@ impl Reader {
         blob.ok_or(Error::Damaged("a record is missing"))?.decode()
     }
 
+    /// One part of every file, left for other threads to decode.
+    pub(crate) fn all(&self, part: Part) -> Result<Vec<(FileId, Blob)>> {
+        let connection = lock(&self.connection);
+        let mut select = connection.prepare_cached(&format!("SELECT file, data FROM {}", part.table()))?;
+        Ok(select.query_map([], |row| Ok((FileId(row.get(0)?), Blob(row.get(1)?))))?.collect::<Result<_, _>>()?)
+    }
+
     pub(crate) fn files_with(&self, key: Key) -> Result<Vec<FileId>> {
         let connection = lock(&self.connection);
         let mut select = connection.prepare_cached("SELECT key_and_file FROM postings WHERE rowid BETWEEN ? AND ?")?;

@@ -30,6 +30,7 @@ pub(crate) enum Write {
         file: FileId,
         links: Blob,
         types: Blob,
+        reads: Blob,
         keys: Vec<Key>,
     },
 }
@@ -65,7 +66,7 @@ impl Writer {
     pub(crate) fn apply(&mut self, write: Write) -> Result<()> {
         match write {
             Write::Extracted { file, outline, facts, keys, rows } => {
-                self.replace_postings(file, &self.outline_keys(file)?, &keys)?;
+                self.replace_postings(file, &self.extracted_keys(file)?, &keys)?;
                 self.put(Part::Outline, file, &outline)?;
                 self.put(Part::Facts, file, &facts)?;
                 self.remove_search_rows(file)?;
@@ -74,7 +75,8 @@ impl Writer {
             Write::SearchComplete => {
                 Ok(self.connection.execute_batch("INSERT INTO search (search) VALUES ('flush')")?)
             }
-            Write::Resolved { file, links, types, keys } => {
+            Write::Resolved { file, links, types, reads, keys } => {
+                self.put(Part::Reads, file, &reads)?;
                 if self.old(Part::Links, file)?.is_some_and(|old| old == links)
                     && self.old(Part::Types, file)?.is_some_and(|old| old == types)
                 {
@@ -89,8 +91,8 @@ impl Writer {
 
     /// Removes all that is stored for a file.
     pub(crate) fn remove(&mut self, file: FileId) -> Result<()> {
-        self.replace_postings(file, &[self.outline_keys(file)?, self.link_keys(file)?].concat(), &[])?;
-        for part in [Part::Entry, Part::Outline, Part::Facts, Part::Links, Part::Types] {
+        self.replace_postings(file, &[self.extracted_keys(file)?, self.link_keys(file)?].concat(), &[])?;
+        for part in [Part::Entry, Part::Outline, Part::Facts, Part::Reads, Part::Links, Part::Types] {
             self.connection
                 .prepare_cached(&format!("DELETE FROM {} WHERE file = ?", part.table()))?
                 .execute([file.0])?;
@@ -133,9 +135,11 @@ impl Writer {
         if self.is_new { Ok(None) } else { part.read(&self.connection, file) }
     }
 
-    fn outline_keys(&self, file: FileId) -> Result<Vec<Key>> {
-        let Some(outline) = self.old(Part::Outline, file)? else { return Ok(Vec::new()) };
-        Ok(postings::of_outline(&outline.decode::<Outline>()?))
+    fn extracted_keys(&self, file: FileId) -> Result<Vec<Key>> {
+        let Some((outline, facts)) = self.old(Part::Outline, file)?.zip(self.old(Part::Facts, file)?) else {
+            return Ok(Vec::new());
+        };
+        Ok(postings::of_extracted(&outline.decode::<Outline>()?, &facts.decode()?))
     }
 
     fn link_keys(&self, file: FileId) -> Result<Vec<Key>> {

@@ -98,6 +98,7 @@ impl Builder<'_> {
     }
 
     pub(super) fn outline(&mut self, lines: &Lines) -> Outline {
+        self.point_overloads_at_their_bodies();
         for binding in &mut self.facts.bindings {
             if let Some(definition) = binding.def.map(|def| &self.drafts[def.index()].definition) {
                 binding.flags.set(BindingFlags::RUNS, definition.kind.is_function());
@@ -127,6 +128,21 @@ impl Builder<'_> {
         Outline { definitions, lines: lines.line_of(self.text.len().saturating_sub(1) as u32), broken_lines }
     }
 
+    fn point_overloads_at_their_bodies(&mut self) {
+        let mut bodies: FxHashMap<(Option<DefId>, &str), DefId> = FxHashMap::default();
+        for function in self.facts.functions.iter_mut().rev() {
+            let Some((def, definition)) = function.def.map(|def| (def, &self.drafts[def.index()].definition)) else {
+                continue;
+            };
+            let place = (definition.parent, definition.name.as_str());
+            if definition.flags.contains(DefFlags::OVERLOAD) {
+                function.def = bodies.get(&place).copied().or(function.def);
+            } else {
+                bodies.insert(place, def);
+            }
+        }
+    }
+
     /// Definitions are made in the order in which code runs, which is not always the order in which it is written.
     fn drafts_in_source_order(&mut self) -> Vec<Draft> {
         let mut drafts = std::mem::take(&mut self.drafts);
@@ -149,6 +165,7 @@ impl Builder<'_> {
         let references = (numbered.iter_mut().map(|(_, draft)| &mut draft.definition.parent))
             .chain(facts.bindings.iter_mut().map(|binding| &mut binding.def))
             .chain(facts.classes.iter_mut().flat_map(|class| [&mut class.def, &mut class.owner]))
+            .chain(facts.scopes.iter_mut().map(|scope| &mut scope.owner))
             .chain(facts.functions.iter_mut().map(|function| &mut function.def))
             .chain(facts.sites.iter_mut().map(|site| &mut site.owner));
         for def in references.flatten() {

@@ -359,8 +359,8 @@ impl<'s> Builder<'s> {
         self.instance(of, &[])
     }
 
-    pub(crate) fn publish(&mut self, subject: Subject, name: &str, class: ClassId) {
-        self.facts.published.push(Published { topic: Topic::new(subject, Name::new(name).hash), class });
+    pub(crate) fn publish(&mut self, subject: Subject, name: &str, class: impl Into<Option<ClassId>>) {
+        self.facts.published.push(Published { topic: Topic::new(subject, Name::new(name).hash), class: class.into() });
     }
 
     pub(crate) fn finish(mut self) -> (Extracted, Vec<Token>) {

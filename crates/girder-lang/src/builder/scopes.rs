@@ -1,8 +1,8 @@
 //! Scopes and bindings, and the step that ties each use of a variable to the assignments that reach it.
 
 use girder_model::{
-    Binding, BindingFlags, BindingId, ClassId, DefId, Expr, ExprId, Glob, GlobKind, List, Scope, ScopeId, SiteKind,
-    Spaces, Subject, Sym,
+    Binding, BindingFlags, BindingId, DefId, Expr, ExprId, Glob, GlobKind, List, Scope, ScopeId, SiteKind, Spaces,
+    Subject, Sym,
 };
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -47,7 +47,7 @@ pub(super) struct Scopes {
 
 impl Builder<'_> {
     pub(crate) fn new_scope(&mut self, parent: Option<ScopeId>, kind: ScopeKind) -> ScopeId {
-        self.facts.scopes.push(Scope { parent, ..Scope::default() });
+        self.facts.scopes.push(Scope { parent, owner: self.owner, ..Scope::default() });
         self.scopes.kinds.push(kind);
         self.scopes.in_order.push(SmallVec::new());
         ScopeId::new(self.facts.scopes.len() - 1)
@@ -115,7 +115,7 @@ impl Builder<'_> {
             self.flow.forget(text);
         }
         if self.facts.globals == Some(scope) {
-            self.publish(Subject::Global, text, ClassId::default());
+            self.publish(Subject::Global, text, None);
         }
         &mut self.facts.bindings[id.index()]
     }

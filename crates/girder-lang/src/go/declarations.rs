@@ -43,7 +43,7 @@ impl Lowering<'_, '_> {
     /// The package sees a top-level name; a local one is seen by what follows it.
     pub(super) fn bind(&mut self, name: &str, value: ExprId, def: Option<DefId>) {
         if self.out.scope == ScopeId::FILE {
-            self.out.publish(Subject::PackageName, name, ClassId::default());
+            self.out.publish(Subject::PackageName, name, None);
             self.out.declare(ScopeId::FILE, name, NAMES, value, def);
         } else if name != "_" {
             self.out.bind(self.out.scope, Reach::Onward, name, NAMES, value).def = def;

@@ -121,7 +121,7 @@ impl Lowering<'_, '_> {
             self.out.declare(self.out.scope, name.text(), Spaces::TYPE, value, Some(def));
         }
         if self.out.scope == ScopeId::FILE {
-            self.out.publish(Subject::PackageName, name.text(), ClassId::default());
+            self.out.publish(Subject::PackageName, name.text(), None);
         }
         let (owner, outer) = (self.out.own(Some(def)), self.out.enter(ScopeKind::Block));
         let type_parameters = self.type_parameters(node);

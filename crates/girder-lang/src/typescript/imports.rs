@@ -1,6 +1,6 @@
 //! Imports and exports, in both module systems, and namespaces.
 
-use girder_model::{ClassId, DefId, DefKind, Expr, ExprId, GlobKind, ScopeId, SiteKind, Spaces, Subject};
+use girder_model::{DefId, DefKind, Expr, ExprId, GlobKind, ScopeId, SiteKind, Spaces, Subject};
 
 use super::{Field, Kind, Lowering, Node, is_function, unquoted};
 use crate::builder::{ScopeKind, Want};
@@ -32,7 +32,7 @@ impl Lowering<'_, '_> {
             self.out.facts.globals = Some(ScopeId::FILE);
             for binding in self.out.all_bindings_in(ScopeId::FILE) {
                 let name = self.out.facts.names.get(self.out.facts[binding].name).text.to_owned();
-                self.out.publish(Subject::Global, &name, ClassId::default());
+                self.out.publish(Subject::Global, &name, None);
             }
         }
     }
