@@ -2,6 +2,7 @@
 
 mod diff;
 mod freshness;
+mod incremental;
 mod listing;
 mod lookup;
 mod project;

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use girder_index::{Control, Index, Posting, Snapshot};
-use girder_model::{FileId, Target};
+use girder_model::{FileId, Receiver, Target, TypeKey};
 use tempfile::TempDir;
 
 pub(crate) struct Project {
@@ -114,9 +114,19 @@ pub(crate) fn search(snapshot: &Snapshot, query: &str, all: bool) -> Vec<String>
 /// All that a snapshot says, without its file ids.
 fn dump(snapshot: &Snapshot) -> String {
     let mut out = format!("{:?} {:?} {:?}\n", snapshot.skipped(), snapshot.other_files(), snapshot.manifests());
+    let type_label = |key: &TypeKey| match key {
+        TypeKey::Project(target) => label(snapshot, *target),
+        TypeKey::Outside(name) => name.clone(),
+    };
     for file in snapshot.files() {
         let users = files_with(snapshot, Posting::UserOfFile(file.id));
-        writeln!(out, "{} used by {users:?}, {} types", file.path, snapshot.types(file.id).unwrap().len()).unwrap();
+        writeln!(out, "{} used by {users:?}", file.path).unwrap();
+        for record in snapshot.types(file.id).unwrap() {
+            let types: Vec<_> = record.subject.iter().chain(&record.supertypes).map(type_label).collect();
+            let methods: Vec<_> =
+                record.methods.iter().map(|&(selector, to)| (selector, label(snapshot, to))).collect();
+            writeln!(out, "  {types:?} {methods:?} {:?} {:?}", record.promoted, record.requires).unwrap();
+        }
         for definition in &snapshot.outline(file.id).unwrap().definitions {
             let namesakes = files_with(snapshot, Posting::Definition(&definition.name));
             let users = files_with(snapshot, Posting::UserOf(Target { file: file.id, key: definition.key }));
@@ -127,7 +137,16 @@ fn dump(snapshot: &Snapshot) -> String {
         let links = snapshot.links(file.id).unwrap();
         for site in &links.sites {
             let answer = &links.answers[site.answer as usize];
-            let targets: Vec<_> = answer.targets.iter().map(|&target| label(snapshot, target)).collect();
+            let targets = [&answer.targets, &answer.in_other_builds]
+                .map(|targets| targets.iter().map(|&target| label(snapshot, target)).collect::<Vec<_>>());
+            for dispatch in &answer.dispatches {
+                let receiver = match &dispatch.receiver {
+                    Receiver::SubtypeOf(key) => type_label(key),
+                    Receiver::HavingAll(selectors) => format!("{selectors:?}"),
+                };
+                writeln!(out, "  {:?} on {receiver}", dispatch.selector).unwrap();
+            }
+            writeln!(out, "  by {}, guessing {:?}", answer.rule, answer.guess).unwrap();
             let open = files_with(snapshot, Posting::OpenSite(&answer.name));
             writeln!(out, "  {} {} {} {targets:?} open in {open:?}", site.line, answer.name, answer.certainty).unwrap();
         }
