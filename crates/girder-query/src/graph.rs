@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use girder_index::{Control, File, Posting, Snapshot};
-use girder_model::{DefFlags, DefId, DefKey, Definition, Dispatch, FileId, Outline, Target};
+use girder_model::{DefFlags, DefId, DefKey, Definition, Dispatch, FileId, Outline, Semantics, Target};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -76,6 +76,14 @@ impl<'g> Node<'g> {
 
     pub(crate) fn family(&self) -> &'static str {
         self.file.language.rules.family()
+    }
+
+    pub(crate) fn semantics(&self) -> &'static Semantics {
+        self.file.language.rules.semantics()
+    }
+
+    pub(crate) fn is_function(&self) -> bool {
+        self.definition.is_some_and(|definition| definition.kind.is_function())
     }
 
     pub(crate) fn target(&self) -> Target {
@@ -160,6 +168,12 @@ impl Graph {
     /// The text of a node's file, as it was indexed.
     pub fn text(&self, id: NodeId) -> Result<Arc<str>> {
         Ok(self.snapshot.text(self.file(id).id)?)
+    }
+
+    /// A definition's header as it is written.
+    pub(crate) fn header(&self, id: NodeId) -> Result<String> {
+        let span = self.node(id).definition.map(|definition| definition.signature).unwrap_or_default();
+        Ok(self.text(id)?.get(span.range()).unwrap_or_default().to_owned())
     }
 
     /// Every definition of a node's file.

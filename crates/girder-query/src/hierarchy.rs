@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use girder_index::Posting;
+use girder_index::{Control, Posting};
 use girder_model::{Certainty, DefFlags, DefKind, Dispatch, Receiver, Selector, TypeKey, TypeRecord};
 
 use crate::graph::sorted;
-use crate::{Graph, NodeId, Related, Relatives, Result};
+use crate::{Basis, Graph, NodeId, Related, Relatives, Result};
 
 /// A type record and the node where it is written.
 type Record<'g> = (NodeId, &'g TypeRecord);
@@ -25,19 +25,56 @@ impl Graph {
 
     /// A type's subtypes and implementers, or the methods that override or implement a method.
     pub fn implementations(&self, id: NodeId) -> Result<Relatives> {
-        let mut found = match self.method_record(id)? {
-            Some(record) => {
-                let below = record.subject.as_ref().map(|subject| self.implementers(subject)).transpose()?;
-                let methods = below.iter().flatten().flat_map(|(_, record)| &record.methods);
-                self.namesakes(id, self.nodes_of(methods.map(|&(_, method)| method))?)
+        let mut found = Vec::new();
+        match self.method_record(id)? {
+            Some(declaring @ TypeRecord { subject: Some(key), .. }) => {
+                let upper = self.filed(id, Some(declaring));
+                for (_, record) in self.implementers(key)? {
+                    let methods = self.nodes_of(record.methods.iter().map(|&(_, method)| method))?;
+                    for method in self.namesakes(id, methods) {
+                        let certainty = self.overrides(&self.filed(method, Some(record)), &upper)?;
+                        found.extend(certainty.map(|certainty| related(method, certainty, record, key)));
+                    }
+                }
             }
+            Some(_) => {}
             None => {
-                let records = self.implementers(&self.key(id))?;
-                records.into_iter().map(|record| self.subject(record)).collect::<Result<_>>()?
+                let key = self.key(id);
+                for record in self.implementers(&key)? {
+                    found.push(related(self.subject(record)?, Certainty::Must, record.1, &key));
+                }
             }
+        }
+        found.retain(|item| item.node != id);
+        Ok(self.listed(found))
+    }
+
+    /// The types that declare a supertype outside the project, named with or without its package.
+    pub fn implementations_of_outside(&self, written: &str, control: &Control) -> Result<Relatives> {
+        let (path, name) = written.rsplit_once(['.', ':']).unwrap_or(("", written));
+        let words = |path| str::split(path, ['.', ':', '/']).filter(|word| !word.is_empty());
+        let is_meant = |key: &&TypeKey| {
+            let TypeKey::Outside(known) = key else { return false };
+            let (package, last) = known.rsplit_once('.').unwrap_or(("", known));
+            let shares_word = || words(path).any(|word| package.split(['.', '/']).any(|part| part == word));
+            last == name && (path.is_empty() || package.is_empty() || shares_word())
         };
-        found.sort_by_cached_key(|&found| (self.node(found).is_test_code(), found));
-        Ok(Relatives { items: certain(found, id), outside: Vec::new() })
+        let found = self.gather(control, |file| {
+            self.outline(file)?;
+            let mut found = Vec::new();
+            for record in self.snapshot().types(self.file(file).id)? {
+                if let Some(key) = record.supertypes.iter().find(is_meant) {
+                    found.push(related(
+                        self.subject((file.sibling(record.def), record))?,
+                        Certainty::Must,
+                        record,
+                        key,
+                    ));
+                }
+            }
+            Ok(found)
+        })?;
+        Ok(self.listed(found))
     }
 
     /// A type's bases and interfaces, nearest first, or the methods that a method overrides or implements.
@@ -48,20 +85,73 @@ impl Graph {
             Some(record) => vec![*record],
             None => self.describing(&self.key(id))?.into_iter().map(|(_, record)| record).collect(),
         };
+        let (node, lower) = (self.node(id), self.filed(id, method));
+        // Every type has the root, and a name with `_` is a prelude's own.
+        let root = node.semantics().root_type.filter(|_| !node.has(DefFlags::IMPLICIT));
+        let says_nothing = |name: &str| name.starts_with('_') && !name.contains('.') || name.rsplit('.').next() == root;
         for record in records {
             for key in self.above(record)? {
-                match (&key, &method) {
-                    (TypeKey::Outside(name), _) => outside.push(name.clone()),
-                    (TypeKey::Project(target), None) => found.extend(self.node_of(*target)?),
-                    (TypeKey::Project(target), Some(_)) => {
-                        if let Some(base) = self.node_of(*target)? {
-                            found.extend(self.namesakes(id, self.members(base)?));
+                let base = match &key {
+                    TypeKey::Project(target) => self.node_of(*target)?,
+                    TypeKey::Outside(name) => {
+                        outside.extend((!says_nothing(name)).then(|| name.clone()));
+                        None
+                    }
+                };
+                match (base, method) {
+                    (None, _) => {}
+                    (Some(base), None) => found.push(related(base, Certainty::Must, record, &key)),
+                    (Some(base), Some(_)) => {
+                        for upper in self.namesakes(id, self.members(base)?) {
+                            let certainty = self.overrides(&lower, &self.filed(upper, self.record_of(upper)?))?;
+                            found.extend(certainty.map(|certainty| related(upper, certainty, record, &key)));
                         }
                     }
                 }
             }
         }
-        Ok(Relatives { items: certain(found, id), outside: sorted(outside) })
+        found.retain(|item| item.node != id);
+        Ok(Relatives { items: distinct(found), outside: sorted(outside) })
+    }
+
+    /// The used members of interfaces that a method's type does not declare, and may implement all the same.
+    pub fn undeclared_interfaces(&self, id: NodeId) -> Result<Vec<NodeId>> {
+        let node = self.node(id);
+        if !node.semantics().dynamic
+            || !node.is_function()
+            || !node.has(DefFlags::MEMBER)
+            || node.has(DefFlags::ABSTRACT)
+        {
+            return Ok(Vec::new());
+        }
+        let declared = self.supertypes(id)?.items;
+        let mut found = Vec::new();
+        for other in self.named(node.name())?.iter().map(|&other| self.node(other)) {
+            let is_new = other.parent() != node.parent() && declared.iter().all(|known| known.node != other.id);
+            if is_new
+                && other.family() == node.family()
+                && other.parent().map_or(Ok(false), |holder| self.is_structural(holder))?
+                && !self.typed_uses(other.id)?.is_empty()
+            {
+                found.push(other.id);
+            }
+        }
+        Ok(found)
+    }
+
+    /// Whether, in a dynamic language, a type's members are all that it asks of a value.
+    fn is_structural(&self, id: NodeId) -> Result<bool> {
+        Ok(match self.node(id).definition.map(|definition| definition.kind) {
+            Some(DefKind::Interface | DefKind::Alias) => true,
+            Some(DefKind::Class) => (self.header(id)?.split_once('('))
+                .is_some_and(|(_, bases)| bases.split(|it: char| !it.is_alphanumeric()).any(|base| base == "Protocol")),
+            _ => false,
+        })
+    }
+
+    fn listed(&self, mut found: Vec<Related>) -> Relatives {
+        found.sort_by_cached_key(|item| (self.node(item.node).is_test_code(), item.node));
+        Relatives { items: distinct(found), outside: Vec::new() }
     }
 
     /// What a node declares: its children, then for a type the members that are written elsewhere.
@@ -110,13 +200,13 @@ impl Graph {
         if !node.has(DefFlags::MEMBER) || !node.definition.is_some_and(|definition| definition.kind.is_function()) {
             return Ok(false);
         }
-        let root = node.file.language.rules.semantics().root_type;
+        let root = node.semantics().root_type;
         let is_base = |key: &TypeKey| matches!(key, TypeKey::Outside(name) if name.rsplit('.').next() != root);
         Ok(self.record_of(id)?.is_some_and(|record| record.supertypes.iter().any(is_base)))
     }
 
     /// The record of the class or block that declares a member.
-    fn record_of(&self, id: NodeId) -> Result<Option<&TypeRecord>> {
+    pub(crate) fn record_of(&self, id: NodeId) -> Result<Option<&TypeRecord>> {
         let node = self.node(id);
         let Some(definition) = node.definition else { return Ok(None) };
         let target = node.target();
@@ -148,7 +238,7 @@ impl Graph {
         if node.has(DefFlags::MEMBER) && !is_type { self.record_of(id) } else { Ok(None) }
     }
 
-    /// Overrides are matched by name, since a method with no body is filed under no selector.
+    /// Overrides are sought by name, since a method with no body is filed under no selector.
     fn namesakes(&self, id: NodeId, mut nodes: Vec<NodeId>) -> Vec<NodeId> {
         nodes.retain(|&other| self.node(other).name() == self.node(id).name());
         nodes
@@ -223,7 +313,16 @@ fn has_all(record: &TypeRecord, selectors: &[Selector]) -> bool {
         .all(|wanted| record.promoted.contains(wanted) || record.methods.iter().any(|(selector, _)| selector == wanted))
 }
 
-fn certain(nodes: Vec<NodeId>, except: NodeId) -> Vec<Related> {
-    let mut seen = rustc_hash::FxHashSet::from_iter([except]);
-    nodes.into_iter().filter(|&node| seen.insert(node)).map(|node| Related::new(node, Certainty::Must)).collect()
+/// `record` describes the lower of two types, and `key` names the upper.
+fn related(node: NodeId, certainty: Certainty, record: &TypeRecord, key: &TypeKey) -> Related {
+    let basis = if record.supertypes.contains(key) { Basis::Declared } else { Basis::MethodSet };
+    Related { basis: Some(basis), ..Related::new(node, certainty) }
+}
+
+/// Each node once, the most certain first.
+fn distinct(mut items: Vec<Related>) -> Vec<Related> {
+    let mut seen = rustc_hash::FxHashSet::default();
+    items.sort_by_key(|item| item.certainty);
+    items.retain(|item| seen.insert(item.node));
+    items
 }

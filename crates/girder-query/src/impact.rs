@@ -16,7 +16,7 @@ use crate::error::proceed;
 use crate::graph::sorted;
 use crate::paths::folder_of;
 use crate::sites::Shape;
-use crate::{Graph, Node, NodeId, Related, Relatives, Result, Use};
+use crate::{Basis, Graph, Node, NodeId, Related, Relatives, Result, Use};
 
 /// Why one node depends on another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -44,6 +44,16 @@ impl Tie {
             Self::Loads => 60,
         }
     }
+
+    fn basis(self) -> Option<Basis> {
+        match self {
+            Self::Calls | Self::UsesValue | Self::UsesType => None,
+            Self::Encloses => Some(Basis::Encloses),
+            Self::RunsWithin => Some(Basis::RunsWithin),
+            Self::Holds => Some(Basis::Holds),
+            Self::Loads => Some(Basis::Loads),
+        }
+    }
 }
 
 /// Leads to a dependent.
@@ -53,6 +63,8 @@ pub(crate) struct Edge {
     tie: Tie,
     certainty: Certainty,
     cost: u32,
+    /// One of the sites that make it.
+    site: Option<Use>,
 }
 
 /// A way in which a change arrives at a node.
@@ -65,11 +77,13 @@ pub struct Reached {
     pub node: NodeId,
     /// The arrival before this one, as a position among all of them.
     pub(crate) previous: Option<usize>,
+    /// The edge from that arrival.
+    edge: Option<Edge>,
 }
 
 impl Reached {
     pub(crate) fn start(node: NodeId, certainty: Certainty, cost: u32) -> Self {
-        Self { cost, certainty, depth: 0, node, previous: None }
+        Self { cost, certainty, depth: 0, node, previous: None, edge: None }
     }
 }
 
@@ -103,7 +117,9 @@ impl Graph {
             .filter(|arrival| arrival.depth > 0)
             .map(|arrival| {
                 let via = arrival.previous.map(|previous| reach.arrivals[previous].node).filter(|&via| via != id);
-                Related { depth: arrival.depth, via, ..Related::new(arrival.node, arrival.certainty) }
+                let uses = Vec::from_iter(arrival.edge.and_then(|edge| edge.site));
+                let basis = arrival.edge.and_then(|edge| edge.tie.basis());
+                Related { depth: arrival.depth, via, uses, basis, ..Related::new(arrival.node, arrival.certainty) }
             })
             .collect();
         if self.node(id).has(DefFlags::ABSTRACT) {
@@ -111,7 +127,9 @@ impl Graph {
             implementations.retain(|found| !reach.surest.contains_key(&found.node));
             items.extend(implementations);
         }
-        items.sort_by_cached_key(|item| (item.depth, item.certainty, self.node(item.node).is_test_code(), item.node));
+        items.sort_by_cached_key(|item| {
+            (item.depth, item.certainty, item.in_another_build(), self.node(item.node).is_test_code(), item.node)
+        });
         Ok(Relatives { items, outside: Vec::new() })
     }
 
@@ -131,6 +149,7 @@ impl Graph {
                 if let Some(next) = arrival.previous.map(|next| reach.arrivals[next].node) {
                     item.uses = self.uses(next)?;
                     item.uses.retain(|found| self.site(found.site).owner() == arrival.node);
+                    item.basis = arrival.edge.and_then(|edge| edge.tie.basis()).filter(|_| item.uses.is_empty());
                     let edges = self.dependents(next)?;
                     let taken = edges.iter().filter(|edge| edge.node == arrival.node && edge.tie <= loosest);
                     so_far = so_far.max(taken.map(|edge| edge.certainty).min().unwrap_or(Certainty::Unknown));
@@ -181,8 +200,8 @@ impl Graph {
                 let least = &mut queued.entry(edge.node).or_insert([u32::MAX; 4])[certainty as usize..];
                 if cost < least[0] {
                     least.iter_mut().for_each(|least| *least = cost.min(*least));
-                    let depth = arrival.depth + 1;
-                    queue.push(Reverse(Reached { cost, certainty, depth, node: edge.node, previous: Some(previous) }));
+                    let (depth, node, previous) = (arrival.depth + 1, edge.node, Some(previous));
+                    queue.push(Reverse(Reached { cost, certainty, depth, node, previous, edge: Some(*edge) }));
                 }
             }
         }
@@ -219,7 +238,7 @@ impl Graph {
 
     fn users(&self, id: NodeId, uses: Vec<Use>) -> Result<Vec<Edge>> {
         let mut edges = Vec::new();
-        for Use { site, certainty } in uses {
+        for found @ Use { site, certainty, .. } in uses {
             let site = self.site(site);
             let tie = match site.link.kind {
                 _ if self.runs(site, id) => Tie::Calls,
@@ -234,7 +253,7 @@ impl Graph {
                 Certainty::May => 2 + 5 * choices,
                 _ => 8 + 10 * choices,
             };
-            edges.push(Edge { node: site.owner(), tie, certainty, cost: tie.cost() + doubt });
+            edges.push(Edge { node: site.owner(), tie, certainty, cost: tie.cost() + doubt, site: Some(found) });
         }
         Ok(edges)
     }
@@ -281,11 +300,11 @@ impl Graph {
         Ok(Some(edge(self.holder(node.id)?.unwrap_or(node.id.file()), Tie::Holds, certainty)))
     }
 
-    fn holds_tests(&self, id: NodeId) -> Result<bool> {
+    pub(crate) fn holds_tests(&self, id: NodeId) -> Result<bool> {
         Ok(self.subtree(id)?.into_iter().any(|inner| self.node(inner).is_test()))
     }
 }
 
 fn edge(node: NodeId, tie: Tie, certainty: Certainty) -> Edge {
-    Edge { node, tie, certainty, cost: tie.cost() }
+    Edge { node, tie, certainty, cost: tie.cost(), site: None }
 }

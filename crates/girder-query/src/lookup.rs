@@ -6,6 +6,8 @@ use girder_index::Control;
 use girder_model::{DefFlags, DefKind};
 use rustc_hash::FxHashSet;
 
+use crate::modules::Module;
+use crate::overriding::erased_types;
 use crate::paths::{folder_of, stem_of};
 use crate::sites::without_twin_number;
 use crate::{Error, Graph, Node, NodeId, Result};
@@ -19,6 +21,8 @@ const NEAR: f64 = 0.6;
 enum Fit {
     /// They end its qualified name.
     Qualified,
+    /// They end its folders and qualified name, and its file is named after its type.
+    Package,
     /// They end its folders, file and qualified name.
     Module,
     /// Some of its folders lead to its whole qualified name, as in a path through a re-export.
@@ -50,7 +54,8 @@ impl Graph {
         Err(Error::Ambiguous { name: written.to_owned(), candidates })
     }
 
-    /// Leaves out the overload signatures of a body, and the fields that share a name with a method of their type.
+    /// Leaves out the overload signatures of a body, the constructors of a class, and the fields that share a name
+    /// with a method of their type.
     fn without_shadows(&self, nodes: &[NodeId]) -> Result<Vec<NodeId>> {
         let is = |id, kind| self.node(id).definition.is_some_and(|definition| definition.kind == kind);
         let is_signature = |id| self.node(id).has(DefFlags::OVERLOAD);
@@ -60,6 +65,7 @@ impl Graph {
         let mut kept = Vec::new();
         for &id in nodes {
             let is_shadow = is_signature(id) && with_body.contains(&id.file())
+                || self.is_named_after_class(id) && self.node(id).parent().is_some_and(|class| nodes.contains(&class))
                 || is(id, DefKind::Field) && with_method.contains(&self.holder(id)?);
             kept.extend((!is_shadow).then_some(id));
         }
@@ -77,12 +83,28 @@ impl Graph {
     /// Every node that `written` names, the project's own source first. Never empty.
     pub fn find_all(&self, written: &str, control: &Control) -> Result<Vec<NodeId>> {
         let written = written.trim();
-        let mut found = self.candidates(written, control)?;
+        let mut found = match with_parameters(written) {
+            Some((name, parameters)) if self.find_by_name(written)?.is_empty() && self.file_at(written).is_none() => {
+                self.taking(self.candidates(name, control)?, parameters)?
+            }
+            _ => self.candidates(written, control)?,
+        };
         if found.is_empty() {
             return Err(self.not_found(written, written, None, control)?);
         }
         found.sort_by_cached_key(|&id| (self.obscurity(id), id));
         Ok(found)
+    }
+
+    /// Of overloads, those with these parameter types. Elsewhere a name means one function whatever follows it.
+    fn taking(&self, nodes: Vec<NodeId>, parameters: &str) -> Result<Vec<NodeId>> {
+        let (wanted, mut kept) = (erased_types(parameters), Vec::new());
+        for node in nodes.into_iter().map(|id| self.node(id)) {
+            if !node.semantics().overloading || node.is_function() && self.parameter_types(node.id)? == wanted {
+                kept.push(node.id);
+            }
+        }
+        Ok(kept)
     }
 
     /// The definitions that a name fits, without reading it as a path.
@@ -125,7 +147,15 @@ impl Graph {
             };
         }
         let named = self.find_by_name(written)?;
-        if !named.is_empty() {
+        if let Some(&first) = named.first() {
+            // `flask.json` is the module, although some class in flask has a `json`.
+            let parts = parts(written);
+            if fit(&parts, &self.root_name(), self.node(first)) == Some(Fit::Scattered)
+                && let Module::Files(files) = self.module(&parts)
+                && !files.is_empty()
+            {
+                return Ok(files);
+            }
             return Ok(named);
         }
         if let Some((path, lines)) = location(written) {
@@ -136,7 +166,14 @@ impl Graph {
                 }
             };
         }
-        self.files_written(written)
+        let (files, parts) = (self.files_written(written)?, parts(written));
+        if !files.is_empty() || parts.len() < 2 {
+            return Ok(files);
+        }
+        match self.module(&parts) {
+            Module::Files(files) => Ok(files),
+            Module::Package(files) => Err(Error::Folder { path: written.to_owned(), files }),
+        }
     }
 
     fn files_written(&self, written: &str) -> Result<Vec<NodeId>> {
@@ -204,7 +241,7 @@ impl Graph {
     }
 
     fn best_fits<'g>(&self, written: &[&str], nodes: impl Iterator<Item = Node<'g>>) -> Vec<NodeId> {
-        let root = self.snapshot().root().file_name().unwrap_or_default().to_string_lossy();
+        let root = self.root_name();
         let fits: Vec<(Fit, NodeId)> = nodes.filter_map(|node| Some((fit(written, &root, node)?, node.id))).collect();
         let best = fits.iter().map(|&(fit, _)| fit).min();
         fits.into_iter().filter(|&(fit, _)| Some(fit) == best).map(|(_, id)| id).collect()
@@ -212,7 +249,7 @@ impl Graph {
 
     fn not_found(&self, written: &str, name: &str, within: Option<NodeId>, control: &Control) -> Result<Error> {
         let is_path = within.is_none() && (name.contains('/') || girder_lang::language_of(name).is_some());
-        let parts = parts(name);
+        let parts = parts(with_parameters(name).map_or(name, |(name, _)| name));
         let wanted = if is_path { stem_of(name) } else { parts.last().map_or(name, |last| bare(last)) }.to_lowercase();
         let holder = parts.iter().rev().nth(1).filter(|_| !is_path);
         if let (Some(holder), Some(member)) = (holder, parts.last()) {
@@ -286,7 +323,11 @@ fn fit(written: &[&str], root: &str, node: Node) -> Option<Fit> {
     let path = &node.file.path;
     let is_whole = written.iter().rev().zip(qualified.iter().rev()).all(|(a, b)| same(a, b));
     let folders = folder_of(path).split('/').filter(|folder| !folder.is_empty());
-    let full: Vec<&str> = [root].into_iter().chain(folders).chain([stem_of(path)]).chain(qualified).collect();
+    let package: Vec<&str> = [root].into_iter().chain(folders).collect();
+    if qualified[0] == stem_of(path) && ends(&[&package[..], &qualified].concat()) {
+        return Some(Fit::Package);
+    }
+    let full = [&package[..], &[stem_of(path)], &qualified].concat();
     if ends(&full) {
         return Some(Fit::Module);
     }
@@ -306,7 +347,14 @@ fn location(written: &str) -> Option<(&str, (u32, u32))> {
     Some((path, (first.parse().ok()?, last.parse().ok()?)))
 }
 
-/// Splits at `.` and `::`, except inside a quoted title. Takes `run()`, `select!` and `(*Cart).Total` for names.
+/// `Bag.add` and `E, int)` for `Bag.add(E, int)`.
+fn with_parameters(written: &str) -> Option<(&str, &str)> {
+    let (name, parameters) = written.rsplit_once('(').filter(|_| written.ends_with(')') && !written.ends_with("()"))?;
+    name.ends_with(|last: char| last.is_alphanumeric() || last == '_').then_some((name, parameters))
+}
+
+/// Splits at `.`, `::` and the `#` of `Cart#total`, except inside a quoted title. Takes `run()`, `select!` and
+/// `(*Cart).Total` for names.
 fn parts(name: &str) -> Vec<&str> {
     let name = name.strip_suffix("()").unwrap_or(name).trim_end_matches('!');
     let (mut quoted, mut escaped) = (false, false);
@@ -315,7 +363,12 @@ fn parts(name: &str) -> Vec<&str> {
         escaped = character == '\\' && !escaped;
         !quoted && matches!(character, '.' | ':')
     };
-    let parts = name.split(separates).filter(|part| !part.is_empty()).skip_while(|&part| part == "crate");
+    let parts = name.split(separates).flat_map(|part| match part.split_once('#') {
+        // `#total` is a private name, and `r#type` a raw one.
+        Some((holder, member)) if !matches!(holder, "" | "r") && !part.starts_with('"') => [holder, member],
+        _ => [part, ""],
+    });
+    let parts = parts.filter(|part| !part.is_empty()).skip_while(|&part| part == "crate");
     parts.map(|part| part.strip_prefix("(*").and_then(|receiver| receiver.strip_suffix(')')).unwrap_or(part)).collect()
 }
 

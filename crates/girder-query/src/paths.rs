@@ -1,5 +1,6 @@
 //! Paths as callers write them.
 
+use std::borrow::Cow;
 use std::path::{Component, Path, PathBuf};
 
 use globset::GlobBuilder;
@@ -20,6 +21,10 @@ impl Graph {
         let (real, real_root) = (followed(&path), followed(root));
         let inside = real.strip_prefix(real_root).map_err(|_| Error::OutsideRoot(written.to_owned()))?;
         Ok(inside.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/"))
+    }
+
+    pub(crate) fn root_name(&self) -> Cow<'_, str> {
+        self.snapshot().root().file_name().unwrap_or_default().to_string_lossy()
     }
 
     /// The file at a path, or else those whose paths end with it.

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use girder_index::Control;
 use girder_model::{Certainty, DefKind, SiteKind};
+use rustc_hash::FxHashSet;
 
 use crate::error::proceed;
 use crate::graph::sorted;
@@ -21,11 +22,36 @@ pub struct Related {
     pub via: Option<NodeId>,
     /// The sites that make the last step.
     pub uses: Vec<Use>,
+    /// What makes the last step, if no site does.
+    pub basis: Option<Basis>,
+}
+
+/// A reason for a step that no site shows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Basis {
+    /// One type names the other, or a subtype of it, as its supertype.
+    Declared,
+    /// One type has every method of the other, which is an interface.
+    MethodSet,
+    /// A function holds another.
+    Encloses,
+    /// A test is written inside what changes.
+    RunsWithin,
+    /// A member or top-level definition may run with no call written.
+    Holds,
+    /// A file's top-level code runs first.
+    Loads,
 }
 
 impl Related {
-    pub(crate) fn new(node: NodeId, certainty: Certainty) -> Self {
-        Self { node, certainty, depth: 1, via: None, uses: Vec::new() }
+    pub fn new(node: NodeId, certainty: Certainty) -> Self {
+        Self { node, certainty, depth: 1, via: None, uses: Vec::new(), basis: None }
+    }
+
+    /// Whether the usual build has no part in its last step.
+    pub fn in_another_build(&self) -> bool {
+        let mut surest = self.uses.iter().filter(|found| found.certainty <= Certainty::May).peekable();
+        surest.peek().is_some() && surest.all(|found| found.in_another_build)
     }
 }
 
@@ -43,6 +69,12 @@ impl Graph {
         let items = self.walk(id, depth, control, |callee| {
             let mut uses = if callee.is_file() { self.uses_of_file(callee)? } else { self.uses(callee)? };
             uses.retain(|found| self.runs(self.site(found.site), callee));
+            // `super(..)` and `this(..)` name a constructor without its class.
+            for &child in self.children(callee)?.iter().filter(|&&child| self.is_named_after_class(child)) {
+                let calls = self.uses(child)?;
+                let direct: FxHashSet<_> = uses.iter().map(|found| found.site).collect();
+                uses.extend(calls.into_iter().filter(|found| !direct.contains(&found.site)));
+            }
             Ok(self.by_owner(uses))
         })?;
         Ok(Relatives { items, outside: Vec::new() })
@@ -82,7 +114,14 @@ impl Graph {
         site.link.kind == SiteKind::Call || (site.link.kind == SiteKind::Value && is_property())
     }
 
-    fn by_owner(&self, uses: Vec<Use>) -> Vec<Related> {
+    /// Whether it is a constructor that has the name of its class.
+    pub(crate) fn is_named_after_class(&self, id: NodeId) -> bool {
+        let node = self.node(id);
+        node.definition.is_some_and(|definition| definition.kind == DefKind::Constructor)
+            && node.parent().is_some_and(|class| self.node(class).name() == node.name())
+    }
+
+    pub(crate) fn by_owner(&self, uses: Vec<Use>) -> Vec<Related> {
         grouped(uses.into_iter().map(|found| (self.site(found.site).owner(), found)))
     }
 
@@ -90,8 +129,9 @@ impl Graph {
         let mut uses = Vec::new();
         for site in self.sites(id)? {
             let (certainty, targets) = self.meaning(site)?;
-            let kept = targets.into_iter().filter(|&target| keep(site, target));
-            uses.extend(kept.map(|target| (target, Use { site: site.id, certainty })));
+            let usual = targets.into_iter().map(|target| (target, Use::new(site.id, certainty)));
+            let others = self.meaning_in_other_builds(site)?.into_iter().map(|it| (it, Use::in_another_build(site.id)));
+            uses.extend(usual.chain(others).filter(|&(target, _)| keep(site, target)));
         }
         Ok(grouped(uses))
     }
@@ -101,6 +141,9 @@ impl Graph {
         let mut sites: Vec<Site> = self.sites(id)?.filter(|site| site.link.kind == kind).collect();
         // The module stands for the names that are taken from it on the same line.
         sites.dedup_by(|site, previous| kind == SiteKind::Import && site.link.line == previous.link.line);
+        // `Some(..)` and `Ok(..)` are written as calls and run no code.
+        let has_variant_calls = kind == SiteKind::Call && self.node(id).family() == "rust";
+        sites.retain(|site| !(has_variant_calls && site.answer.name.starts_with(char::is_uppercase)));
         for site in sites {
             if self.meaning(site)?.1.is_empty() {
                 names.push(site.answer.name.clone());
@@ -143,7 +186,9 @@ impl Graph {
             }
         }
         let mut items: Vec<Related> = found.into_values().collect();
-        items.sort_by_cached_key(|item| (item.depth, item.certainty, self.node(item.node).is_test_code()));
+        items.sort_by_cached_key(|item| {
+            (item.depth, item.certainty, item.in_another_build(), self.node(item.node).is_test_code())
+        });
         Ok(items)
     }
 }
@@ -157,6 +202,6 @@ fn grouped(uses: impl IntoIterator<Item = (NodeId, Use)>) -> Vec<Related> {
         item.uses.push(found);
     }
     let mut items: Vec<Related> = items.into_values().collect();
-    items.sort_by_key(|item| item.certainty);
+    items.sort_by_key(|item| (item.certainty, item.in_another_build()));
     items
 }

@@ -43,6 +43,18 @@ impl Site<'_> {
 pub struct Use {
     pub site: SiteId,
     pub certainty: Certainty,
+    /// It means the definition only under other features, flags or platforms.
+    pub in_another_build: bool,
+}
+
+impl Use {
+    pub(crate) fn new(site: SiteId, certainty: Certainty) -> Self {
+        Self { site, certainty, in_another_build: false }
+    }
+
+    pub(crate) fn in_another_build(site: SiteId) -> Self {
+        Self { site, certainty: Certainty::May, in_another_build: true }
+    }
 }
 
 /// All that decides which guesses a definition fits.
@@ -152,9 +164,9 @@ impl Graph {
             for site in sites {
                 let expansion = self.expansion(self.site(site))?;
                 if expansion.targets.binary_search(&node.id).is_ok() {
-                    uses.push(Use { site, certainty: expansion.certainty });
+                    uses.push(Use::new(site, expansion.certainty));
                 } else if self.site(site).answer.in_other_builds.contains(&target) {
-                    uses.push(Use { site, certainty: Certainty::May });
+                    uses.push(Use::in_another_build(site));
                 }
             }
         }
@@ -166,7 +178,7 @@ impl Graph {
         let node = self.node(id);
         let sites = self.open_sites(node.name())?;
         let fitting = sites.iter().filter(|&&site| self.fits(self.site(site), node));
-        Ok(fitting.map(|&site| Use { site, certainty: Certainty::Unknown }).collect())
+        Ok(fitting.map(|&site| Use::new(site, Certainty::Unknown)).collect())
     }
 
     /// The sites in other files that are known to lead to a file or to anything in it.
@@ -174,8 +186,14 @@ impl Graph {
         let wanted = self.file(file).id;
         let mut uses = Vec::new();
         for user in self.files_with(Posting::UserOfFile(wanted))?.into_iter().filter(|&user| user != file) {
-            let leading = self.sites(user)?.filter(|site| site.answer.targets.iter().any(|to| to.file == wanted));
-            uses.extend(leading.map(|site| Use { site: site.id, certainty: site.answer.certainty }));
+            let lead_there = |targets: &[Target]| targets.iter().any(|to| to.file == wanted);
+            for Site { id, answer, .. } in self.sites(user)? {
+                if lead_there(&answer.targets) {
+                    uses.push(Use::new(id, answer.certainty));
+                } else if lead_there(&answer.in_other_builds) {
+                    uses.push(Use::in_another_build(id));
+                }
+            }
         }
         Ok(uses)
     }

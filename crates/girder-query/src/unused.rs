@@ -15,6 +15,8 @@ pub enum Doubt {
     /// It may override a method that outside code calls.
     OutsideBase,
     Overrides,
+    /// It may be called through an interface that its type does not declare.
+    UndeclaredInterface,
     /// The language or its runtime calls it.
     Implicit,
 }
@@ -27,17 +29,16 @@ impl Graph {
             None => None,
             Some((_, Ok(id))) => Some(self.whole(id)?.into_iter().collect()),
             Some((scope, Err(missing @ Error::NotFound { .. }))) => {
-                let files = self.files_matching(scope).map_err(|_| missing)?;
-                let nodes: Result<Vec<_>> = files.into_iter().map(|file| self.subtree(file)).collect();
-                Some(nodes?.into_iter().flatten().collect())
+                Some(self.subtrees(self.files_matching(scope).map_err(|_| missing)?)?)
             }
+            Some((_, Err(Error::Folder { files, .. }))) => Some(self.subtrees(files)?),
             Some((_, Err(error))) => return Err(error),
         };
         let mut found = self.gather(control, |file| {
             let mut found = Vec::new();
             for node in self.definitions(file)? {
                 let wanted = within.as_ref().map_or_else(|| !node.is_test_code(), |within| within.contains(&node.id));
-                if wanted && could_go(node) && !self.is_used(node)? {
+                if wanted && could_go(node) && !self.is_used(node)? && !self.is_entry(node.id)? {
                     found.push((node.id, self.doubt(node.id)?));
                 }
             }
@@ -50,9 +51,11 @@ impl Graph {
     /// The strongest reason to think that a definition is used in a way that the graph does not show.
     pub fn doubt(&self, id: NodeId) -> Result<Option<Doubt>> {
         let node = self.node(id);
-        let is_method = node.definition.is_some_and(|definition| definition.kind.is_function());
-        Ok(if node.has(DefFlags::IMPLICIT) || node.is_test() {
+        let is_method = node.is_function();
+        Ok(if node.has(DefFlags::IMPLICIT) || self.is_entry(id)? {
             Some(Doubt::Implicit)
+        } else if !self.undeclared_interfaces(id)?.is_empty() {
+            Some(Doubt::UndeclaredInterface)
         } else if is_method && !self.supertypes(id)?.items.is_empty() {
             Some(Doubt::Overrides)
         } else if self.extends_outside(id)? {
@@ -64,6 +67,18 @@ impl Graph {
         } else {
             node.has(DefFlags::EXPORTED).then_some(Doubt::Exported)
         })
+    }
+
+    fn subtrees(&self, files: Vec<NodeId>) -> Result<FxHashSet<NodeId>> {
+        let nodes: Result<Vec<_>> = files.into_iter().map(|file| self.subtree(file)).collect();
+        Ok(nodes?.into_iter().flatten().collect())
+    }
+
+    /// Whether it is a test, or a class that is run for its tests or its `main`.
+    fn is_entry(&self, id: NodeId) -> Result<bool> {
+        let is_main = |&child: &NodeId| self.node(child).name() == "main" && self.node(child).has(DefFlags::IMPLICIT);
+        let is_type = self.node(id).definition.is_some_and(|definition| definition.kind.is_type());
+        Ok(self.node(id).is_test() || is_type && (self.holds_tests(id)? || self.children(id)?.iter().any(is_main)))
     }
 
     fn is_used(&self, node: Node) -> Result<bool> {
@@ -83,5 +98,4 @@ fn could_go(node: Node) -> bool {
     };
     node.definition.is_some_and(|definition| removable(definition.kind))
         && !node.has(DefFlags::IMPLICIT | DefFlags::OVERLOAD)
-        && !node.is_test()
 }

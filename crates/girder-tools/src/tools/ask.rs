@@ -1,7 +1,7 @@
 //! `ask_codebase`.
 
-use girder_model::{Certainty, SiteKind};
-use girder_query::{Doubt, NodeId, Related, Relatives};
+use girder_model::{Certainty, DefFlags, DefKind, SiteKind};
+use girder_query::{Doubt, Error, NodeId, Related, Relatives};
 use serde::Serialize;
 use strum::VariantNames;
 
@@ -36,11 +36,28 @@ pub(crate) fn run(call: &Call) -> Outcome<Reply> {
         return unused(call, node.as_deref());
     }
     let needs = |argument| ToolError::invalid(format!("`{relation}` needs `{argument}`: a name, FILE:LINE or a file"));
-    let id = call.find(&node.ok_or_else(|| needs("node"))?)?;
+    let written = node.ok_or_else(|| needs("node"))?;
+    let mut notes = Vec::new();
+    let id = match subject(call, relation, &written, &mut notes)? {
+        Subject::Node(id) => id,
+        Subject::Other(relatives) => {
+            let items = listing(call, &relatives.items, Layout::Incoming)?;
+            let (summary, relation) = (format!("{relation} of {written}: {}", items.tally), relation.to_string());
+            let outside = relatives.outside;
+            return Ok(Reply::new(Answer {
+                relation,
+                subject: None,
+                page: items.page,
+                items,
+                outside,
+                notes,
+                summary,
+            }));
+        }
+    };
     let (graph, control) = (call.graph, call.control);
     let depth = call.arguments.bound("depth", if relation == Relation::Impact { IMPACT_DEPTH } else { 1 });
     let mut title = relation.to_string();
-    let mut notes = Vec::new();
     let (relatives, layout) = match relation {
         Relation::Callers => {
             let callers = graph.callers(id, depth, control)?;
@@ -53,7 +70,7 @@ pub(crate) fn run(call: &Call) -> Outcome<Reply> {
             if depth < u32::MAX {
                 title += &format!(" within {}", count(depth as usize, "step"));
             }
-            (graph.impact(id, depth, control)?, Layout::Incoming)
+            (graph.impact(id, depth, control)?, Layout::Dependents)
         }
         Relation::Path => {
             let goal = call.find(&to.ok_or_else(|| needs("to"))?)?;
@@ -72,14 +89,23 @@ pub(crate) fn run(call: &Call) -> Outcome<Reply> {
     };
     let Relatives { items: all, outside } = relatives;
     if all.is_empty() {
-        if notes.is_empty() && matches!(relation, Relation::Callers | Relation::References | Relation::Impact) {
-            notes.extend(graph.doubt(id)?.map(|doubt| format!("but {}", wording(doubt))));
+        if matches!(relation, Relation::Callers | Relation::References | Relation::Impact) {
+            let interfaces: Vec<_> = graph.undeclared_interfaces(id)?.into_iter().map(|it| graph.node(it)).collect();
+            if !interfaces.is_empty() {
+                notes.push(format!(
+                    "but {}: see the callers of {}",
+                    wording(Doubt::UndeclaredInterface),
+                    some(interfaces, 3)
+                ));
+            } else if notes.is_empty() {
+                notes.extend(graph.doubt(id)?.map(|doubt| format!("but {}", wording(doubt))));
+            }
         }
         if layout != Layout::Outgoing && relation != Relation::Supertypes {
             notes.extend(call.gaps(graph.node(id).definition.map(|definition| definition.name.as_str())));
         }
     }
-    let items = Listing::new(call, &all, call.page(&all, LIMIT), layout)?;
+    let items = listing(call, &all, layout)?;
     let summary = match all.last() {
         Some(last) if layout == Layout::Chain => {
             format!("{title}: {}, {}", count(all.len() - 1, "step"), last.certainty)
@@ -89,6 +115,60 @@ pub(crate) fn run(call: &Call) -> Outcome<Reply> {
     };
     let (relation, subject) = (relation.to_string(), Some(call.place(id)));
     Ok(Reply::new(Answer { relation, subject, page: items.page, items, outside, notes, summary }))
+}
+
+fn listing(call: &Call, all: &[Related], layout: Layout) -> Outcome<Listing> {
+    let mut items = Listing::new(call, all, call.page(all, LIMIT), layout)?;
+    items.explains = call.arguments.flag("explain");
+    Ok(items)
+}
+
+enum Subject {
+    Node(NodeId),
+    /// A package or an outside type, which is no node, by its answer.
+    Other(Relatives),
+}
+
+/// A relation can make sense of a name that is no node, or that only one of its namesakes has a use for.
+fn subject(call: &Call, relation: Relation, written: &str, notes: &mut Vec<String>) -> Outcome<Subject> {
+    let (graph, control) = (call.graph, call.control);
+    if !matches!(relation, Relation::Importers | Relation::Implementations) {
+        return Ok(Subject::Node(call.find(written)?));
+    }
+    let outside_type = || {
+        let found = graph.implementations_of_outside(written, control);
+        found.map(|found| Some(found).filter(|found| !found.items.is_empty()))
+    };
+    let other = match (relation, graph.find(written, control)) {
+        (Relation::Importers, Err(Error::NotFound { .. } | Error::Folder { .. })) => {
+            graph.importers_of_package(written, control)?
+        }
+        // A module's name stands for what is below it too, whose names it may offer as its own.
+        (Relation::Importers, Ok(id)) if id.is_file() && !graph.node(id).file.path.ends_with(written) => {
+            graph.importers_of_package(written, control)?
+        }
+        (Relation::Implementations, Err(Error::NotFound { .. })) => outside_type()?,
+        (Relation::Implementations, Err(Error::Ambiguous { candidates, .. })) => {
+            let of_kind = |kinds: &[DefKind]| -> Vec<NodeId> {
+                let fits = |id: &NodeId| graph.node(*id).definition.is_some_and(|it| kinds.contains(&it.kind));
+                candidates.iter().copied().filter(fits).collect()
+            };
+            let mut meant = of_kind(&[DefKind::Class, DefKind::Interface, DefKind::Trait]);
+            if meant.is_empty() {
+                meant = of_kind(&[DefKind::Method]);
+                meant.retain(|&id| graph.node(id).has(DefFlags::ABSTRACT));
+            }
+            let others = count(candidates.len() - meant.len().min(1), "other definition");
+            notes.push(format!("not meant here: {others} of this name (see find_definition)"));
+            match meant[..] {
+                [only] => return Ok(Subject::Node(only)),
+                [] => outside_type()?,
+                _ => None,
+            }
+        }
+        _ => None,
+    };
+    other.map_or_else(|| call.find(written).map(Subject::Node), |relatives| Ok(Subject::Other(relatives)))
 }
 
 /// Arguments given by name overrule what the question says.
@@ -117,7 +197,7 @@ pub(super) fn other_uses(call: &Call, id: NodeId, callers: &Relatives) -> Outcom
     for found in graph.uses(id)? {
         let link = graph.site(found.site).link;
         let counts = match link.kind {
-            SiteKind::Value => definition.kind != girder_model::DefKind::Property,
+            SiteKind::Value => definition.kind != DefKind::Property,
             SiteKind::Type => callers.items.is_empty(),
             SiteKind::Call | SiteKind::Import => false,
         };
@@ -134,11 +214,10 @@ pub(super) fn other_uses(call: &Call, id: NodeId, callers: &Relatives) -> Outcom
 fn unused(call: &Call, scope: Option<&str>) -> Outcome<Reply> {
     let found = call.graph.unused(scope, call.control)?;
     let related = |&(node, doubt): &(NodeId, Option<Doubt>)| {
-        let certainty = if doubt.is_some() { Certainty::May } else { Certainty::Must };
-        Related { node, certainty, depth: 1, via: None, uses: Vec::new() }
+        Related::new(node, if doubt.is_some() { Certainty::May } else { Certainty::Must })
     };
     let all: Vec<Related> = found.iter().map(related).collect();
-    let mut items = Listing::new(call, &all, call.page(&all, LIMIT), Layout::Incoming)?;
+    let mut items = listing(call, &all, Layout::Incoming)?;
     for (item, (_, doubt)) in items.items.iter_mut().zip(call.page(&found, LIMIT).0) {
         item.doubt = doubt.map(wording);
     }
@@ -158,6 +237,7 @@ pub(super) fn wording(doubt: Doubt) -> &'static str {
         Doubt::Decorated => "a decorator or attribute may register it",
         Doubt::OutsideBase => "its type has a base outside the project, which may call it",
         Doubt::Overrides => "it implements or overrides another method",
+        Doubt::UndeclaredInterface => "it may be called through an interface that its type does not declare",
         Doubt::Implicit => "the language or a test runner calls it",
     }
 }

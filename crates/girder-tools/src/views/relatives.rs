@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use girder_model::Certainty;
-use girder_query::{Related, Use};
+use girder_query::{Basis, Related, Use};
 use serde::Serialize;
 
 use super::{Place, by_file, line_at, put, some, tally};
@@ -15,6 +15,7 @@ use crate::reply::Page;
 const QUOTED_SITES: usize = 3;
 /// Above this many candidates, a guessed callee is one line and not a list.
 const LISTED_GUESSES: usize = 2;
+const ANOTHER_BUILD: &str = "may, in another build";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Layout {
@@ -22,6 +23,8 @@ pub(crate) enum Layout {
     Incoming,
     /// The sites lead to the items.
     Outgoing,
+    /// The items hold the sites, which are quoted only to explain.
+    Dependents,
     /// Each item leads to the next.
     Chain,
 }
@@ -34,6 +37,11 @@ pub(crate) struct Item {
     depth: u32,
     #[serde(skip_serializing_if = "Option::is_none")]
     via: Option<Place>,
+    /// What proves its last step.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rule: Option<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    in_another_build: bool,
     sites: Vec<Site>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub doubt: Option<&'static str>,
@@ -47,6 +55,8 @@ struct Site {
     kind: String,
     certainty: Certainty,
     rule: String,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    in_another_build: bool,
     text: String,
 }
 
@@ -62,9 +72,12 @@ pub(crate) struct Listing {
     pub tally: String,
     #[serde(skip)]
     layout: Layout,
-    /// How many items of the whole list are guesses for each name.
+    /// For each name, how many items of the whole list are guesses at it or files of the package that it imports.
     #[serde(skip)]
-    guesses: HashMap<String, usize>,
+    crowds: HashMap<String, usize>,
+    /// Whether the text gives rules.
+    #[serde(skip)]
+    pub explains: bool,
 }
 
 impl Listing {
@@ -76,37 +89,54 @@ impl Listing {
     ) -> Outcome<Self> {
         let mut items = Vec::new();
         for related in shown {
+            let sites: Vec<Site> = related.uses.iter().map(|&found| Site::of(call, found)).collect::<Outcome<_>>()?;
+            let surest = sites.iter().min_by_key(|site| (site.certainty, site.in_another_build));
             items.push(Item {
                 place: call.place(related.node),
                 certainty: related.certainty,
                 depth: related.depth,
                 via: related.via.map(|via| call.place(via)),
-                sites: related.uses.iter().map(|&found| Site::of(call, found)).collect::<Outcome<_>>()?,
+                rule: related.basis.map(|basis| wording(basis).to_owned()).or(surest.map(|site| site.rule.clone())),
+                in_another_build: related.in_another_build(),
+                sites,
                 doubt: None,
             });
         }
-        let mut guesses = HashMap::new();
-        for related in all.iter().filter(|related| related.certainty == Certainty::Unknown) {
+        let mut crowds = HashMap::new();
+        for related in all.iter().filter(|related| related.certainty == Certainty::Unknown || related.node.is_file()) {
             if let Some(found) = related.uses.first().filter(|_| layout == Layout::Outgoing) {
-                *guesses.entry(call.graph.site(found.site).answer.name.clone()).or_default() += 1;
+                *crowds.entry(call.graph.site(found.site).answer.name.clone()).or_default() += 1;
             }
         }
-        Ok(Self { items, page, tally: tally(all.iter().map(|related| related.certainty)), layout, guesses })
+        Ok(Self {
+            items,
+            page,
+            tally: tally(all.iter().map(|related| related.certainty)),
+            layout,
+            crowds,
+            explains: false,
+        })
     }
 
     /// The first `rows` items, under a heading wherever their distance, certainty or doubt changes.
     pub(crate) fn text(&self, rows: usize) -> String {
         let items = &self.items[..rows.min(self.items.len())];
         if self.layout == Layout::Chain {
-            return items.iter().map(Item::step).collect();
+            return items.iter().map(|item| item.step(self.explains)).collect();
         }
         let mut text = String::new();
-        for group in items.chunk_by(|a, b| (a.depth, a.certainty, a.doubt) == (b.depth, b.certainty, b.doubt)) {
+        let kind = |item: &Item| (item.depth, item.certainty, item.in_another_build, item.doubt);
+        for group in items.chunk_by(|a, b| kind(a) == kind(b)) {
             let first = &group[0];
             let distance = (first.depth > 1).then(|| format!("{} steps away", first.depth));
             let certainty = match first.certainty {
+                Certainty::May if first.in_another_build => Some(ANOTHER_BUILD),
                 Certainty::May => Some("may"),
-                Certainty::Unknown if first.sites.is_empty() || first.depth > 1 => Some("unknown"),
+                Certainty::Unknown
+                    if first.sites.is_empty() || first.depth > 1 || self.layout == Layout::Dependents =>
+                {
+                    Some("unknown")
+                }
                 Certainty::Unknown => Some("unknown (fits by name only)"),
                 _ => None,
             };
@@ -115,7 +145,9 @@ impl Listing {
                 put!(text, "{}:", heading.join(", "));
             }
             let (crowded, listed): (Vec<&Item>, Vec<&Item>) = group.iter().partition(|item| self.crowd(item).is_some());
-            text += &by_file(listed.into_iter().map(|item| (item.place.file.as_str(), item.rows(self.layout))));
+            text += &by_file(
+                listed.into_iter().map(|item| (item.place.file.as_str(), item.rows(self.layout, self.explains))),
+            );
             let crowded: indexmap::IndexSet<String> = crowded.into_iter().filter_map(|item| self.crowd(item)).collect();
             if !crowded.is_empty() {
                 put!(text, "{}", some(crowded, usize::MAX));
@@ -124,30 +156,38 @@ impl Listing {
         text
     }
 
-    /// What stands for a guessed callee that is one of many.
+    /// What stands for a guessed callee or an imported package's file that is one of many.
     fn crowd(&self, item: &Item) -> Option<String> {
-        let name = &item.sites.first().filter(|_| item.certainty == Certainty::Unknown)?.name;
-        let candidates = self.guesses.get(name).filter(|&&candidates| candidates > LISTED_GUESSES)?;
-        Some(format!("{name} ({candidates} candidates)"))
+        let is_guess = item.certainty == Certainty::Unknown;
+        let name = &item.sites.first().filter(|_| is_guess || item.place.qualified.is_none())?.name;
+        let size = self.crowds.get(name).filter(|&&size| size > LISTED_GUESSES)?;
+        Some(format!("{name} ({size} {}){}", if is_guess { "candidates" } else { "files" }, item.reason(self.explains)))
     }
 }
 
 impl Item {
-    fn rows(&self, layout: Layout) -> String {
+    fn reason(&self, explains: bool) -> String {
+        self.rule.as_ref().filter(|_| explains).map_or_else(String::new, |rule| format!("  [{rule}]"))
+    }
+
+    fn rows(&self, layout: Layout, explains: bool) -> String {
+        let reason = self.reason(explains);
         let label = self.place.title();
         let via = self.via.as_ref().map_or_else(String::new, |via| format!("  via {}", via.short()));
         let mut sites: Vec<&Site> = self.sites.iter().collect();
         sites.dedup_by_key(|site| site.line);
         if layout == Layout::Outgoing && self.place.qualified.is_none() {
-            return some(self.sites.iter().map(|site| &site.name).collect::<indexmap::IndexSet<_>>(), 12);
+            return some(self.sites.iter().map(|site| &site.name).collect::<indexmap::IndexSet<_>>(), 12) + &reason;
         }
-        if layout == Layout::Outgoing || sites.is_empty() {
-            return format!("{} {label}{via}", self.place.line);
+        if layout == Layout::Outgoing || sites.is_empty() || layout == Layout::Dependents && !explains {
+            return format!("{} {label}{via}{reason}", self.place.line);
         }
         let mut text = String::new();
         let (quoted, rest) = sites.split_at(sites.len().min(QUOTED_SITES));
         for (position, site) in quoted.iter().enumerate() {
-            let doubt = if site.certainty > self.certainty { format!("  ({})", site.certainty) } else { String::new() };
+            let differs = site.certainty > self.certainty || site.in_another_build && !self.in_another_build;
+            let via = if layout == Layout::Dependents { via.as_str() } else { "" };
+            let doubt = format!("{via}{}", site.remarks(differs, explains));
             match position {
                 0 if self.place.qualified.is_some() => put!(text, "{} {label}: {}{doubt}", site.line, site.text),
                 _ => put!(text, "{} {}{doubt}", site.line, site.text),
@@ -159,18 +199,37 @@ impl Item {
         text
     }
 
-    fn step(&self) -> String {
-        match self.sites.iter().min_by_key(|site| site.certainty) {
-            None => format!("{}  line {}\n", self.place.node, self.place.line),
-            Some(site) if site.certainty == Certainty::Must => {
-                format!("{}\n  {} {}\n", self.place.node, site.line, site.text)
+    fn step(&self, explains: bool) -> String {
+        match self.sites.iter().min_by_key(|site| (site.certainty, site.in_another_build)) {
+            // With no line to show, only the rule says how the next step follows.
+            None => format!("{}  line {}{}\n", self.place.node, self.place.line, self.reason(true)),
+            Some(site) => {
+                let remarks = site.remarks(site.certainty != Certainty::Must, explains);
+                format!("{}\n  {} {}{remarks}\n", self.place.node, site.line, site.text)
             }
-            Some(site) => format!("{}\n  {} {}  ({})\n", self.place.node, site.line, site.text, site.certainty),
         }
     }
 }
 
+fn wording(basis: Basis) -> &'static str {
+    match basis {
+        Basis::Declared => "declared supertype",
+        Basis::MethodSet => "has the interface's methods",
+        Basis::Encloses => "encloses it",
+        Basis::RunsWithin => "runs inside it",
+        Basis::Holds => "may run it with no call written",
+        Basis::Loads => "loads its file",
+    }
+}
+
 impl Site {
+    /// What follows its line.
+    fn remarks(&self, with_certainty: bool, explains: bool) -> String {
+        let certainty = if self.in_another_build { ANOTHER_BUILD.to_owned() } else { self.certainty.to_string() };
+        let remarks = [(with_certainty, format!("  ({certainty})")), (explains, format!("  [{}]", self.rule))];
+        remarks.into_iter().filter_map(|(is_wanted, remark)| is_wanted.then_some(remark)).collect()
+    }
+
     fn of(call: &Call, found: Use) -> Outcome<Self> {
         let site = call.graph.site(found.site);
         Ok(Self {
@@ -180,6 +239,7 @@ impl Site {
             kind: site.link.kind.to_string(),
             certainty: found.certainty,
             rule: site.answer.rule.to_string(),
+            in_another_build: found.in_another_build,
             text: line_at(&call.text(found.site.file())?, site.link.offset as usize),
         })
     }

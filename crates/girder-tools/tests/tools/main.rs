@@ -2,6 +2,7 @@
 
 mod arguments;
 mod changes;
+mod hierarchy;
 mod naming;
 mod project;
 mod reading;

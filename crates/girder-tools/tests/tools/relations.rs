@@ -4,9 +4,9 @@ use expect_test::expect;
 use girder_tools::Control;
 use serde_json::json;
 
-use crate::project::{Project, SHOP};
+use crate::project::{Project, SHOP, column};
 
-fn ask(project: &Project, questions: &[&str]) -> String {
+pub(crate) fn ask(project: &Project, questions: &[&str]) -> String {
     let answers = questions.iter().map(|question| project.text("ask_codebase", json!({"question": question})));
     answers.collect::<Vec<_>>().join("\n")
 }
@@ -168,11 +168,20 @@ fn questions_map_to_relations() {
         ("who implements charge", "implementations"),
         ("base classes of charge", "supertypes"),
         ("which files import charge", "importers"),
+        ("what's calling charge", "callers"),
+        ("charge's callers", "callers"),
+        ("what would break if I changed charge?", "impact"),
+        ("what does changing charge affect", "impact"),
+        ("is it safe to delete charge?", "impact"),
+        ("is charge unused?", "references"),
+        ("is charge dead code", "references"),
     ] {
         let answer = project.json("ask_codebase", json!({"question": question}));
         assert_eq!([&answer["relation"], &answer["subject"]["node"]], [relation, "shop/pay.py::charge"], "{question}");
     }
     assert_eq!(project.json("ask_codebase", json!({"question": "unused functions in tests"}))["total"], 0);
+    assert_eq!(project.json("ask_codebase", json!({"question": "unused code in shop/"}))["total"], 3);
+    assert!(ask(&project, &["is the old add_tax unused"]).starts_with("invalid_argument"));
 }
 
 #[test]
@@ -288,4 +297,174 @@ fn quote(item: &dyn Priced) -> u32 { item.price() }
           8 quote: fn quote(item: &dyn Priced) -> u32 { item.price() }
     "#]]
     .assert_eq(&ask(&project, &questions));
+}
+
+#[test]
+fn every_edge_says_its_rule_when_asked() {
+    let project = Project::new(SHOP);
+    let questions = [
+        "who calls Cart.total",
+        "what does Cart.total call",
+        "what breaks if I change Cart.__init__",
+        "how does test_charge reach add_tax",
+        "subclasses of Cart",
+        "what does shop/pay.py import",
+    ];
+    let explained = questions.map(|it| project.text("ask_codebase", json!({"question": it, "explain": true})));
+    expect![[r#"
+        shop/cart.py::Cart.total  method, lines 10-12
+        callers: 2 possible
+        may:
+        shop/pay.py
+          7 charge: return json.dumps(cart.total(0))  [receiver type]
+        unknown (fits by name only):
+        shop/pay.py
+          11 summarise: return row.total(1)  [receiver has no type]
+
+        shop/cart.py::Cart.total  method, lines 10-12
+        callees: 1 certain
+        shop/cart.py
+          20 add_tax  [scope]
+        outside the project or unresolved: sum
+
+        shop/cart.py::Cart.__init__  constructor, lines 7-8
+        impact within 3 steps: 1 certain, 3 possible
+        tests/test_pay.py
+          6 test_charge: assert charge(Cart([1]))  [import]
+        may:
+        shop/cart.py
+          4 Cart  [may run it with no call written]
+        2 steps away, may:
+        shop/cart.py
+          15 GiftCart: class GiftCart(Cart):  via Cart  [scope]
+        shop/pay.py
+          6 charge: def charge(cart: Cart):  via Cart  [import]
+
+        tests/test_pay.py::test_charge  function, lines 5-6
+        path to shop/cart.py::add_tax: 3 steps, may
+        tests/test_pay.py::test_charge
+          6 assert charge(Cart([1]))  [import]
+        shop/pay.py::charge
+          7 return json.dumps(cart.total(0))  (may)  [receiver type]
+        shop/cart.py::Cart.total
+          12 return add_tax(sum(self.prices)) - discount  [scope]
+        shop/cart.py::add_tax  line 20
+
+        shop/cart.py::Cart  class, lines 4-12
+        implementations: 1 certain
+        shop/cart.py
+          15 GiftCart  [declared supertype]
+
+        shop/pay.py
+        imports: 1 certain
+        shop/cart.py
+          shop.cart, Cart  [import]
+        outside the project or unresolved: json
+    "#]]
+    .assert_eq(&explained.join("\n"));
+    let impact = project.json("ask_codebase", json!({"relation": "impact", "node": "add_tax", "depth": 2}));
+    assert_eq!(column(&impact["items"], "rule"), ["scope", "import", "receiver type", "receiver has no type"]);
+}
+
+#[test]
+fn modules_and_packages_go_by_their_import_names() {
+    let project = Project::new(SHOP);
+    project.write("go.mod", "module example.com/store\n");
+    project.write("main.go", "package main\n\nimport \"example.com/store/tax\"\n\nvar rate = tax.Rate\n");
+    project.write("tax/tax.go", "package tax\n\nconst Rate = 1\n");
+    project.write("shop/till.py", "class Till:\n    def pay(self): ...\n");
+    project.write("tax/sales.go", "package tax\n");
+    project.write("tax/duty.go", "package tax\n");
+    let questions = [
+        "who imports shop.pay",
+        "who imports json",
+        "who imports tax",
+        "who imports example.com/store/tax",
+        "what does main.go import",
+        "who imports jso",
+    ];
+    expect![[r#"
+        shop/pay.py
+        importers: 1 certain
+        tests/test_pay.py
+          2 from shop.pay import charge, receipts
+
+        importers of json: 1 certain
+        shop/pay.py
+          1 import json
+
+        importers of tax: 1 certain
+        main.go
+          3 import "example.com/store/tax"
+
+        importers of example.com/store/tax: 1 certain
+        main.go
+          3 import "example.com/store/tax"
+
+        main.go
+        imports: 3 certain
+        example.com/store/tax (3 files)
+
+        not_found: nothing is named `jso`; try search_code
+    "#]]
+    .assert_eq(&ask(&project, &questions));
+}
+
+#[test]
+fn other_builds_are_followed_and_named() {
+    let project = Project::new(
+        r#"
+//- Cargo.toml
+[package]
+name = "clock"
+//- src/lib.rs
+#[cfg(feature = "fast")]
+fn now() -> u32 { 1 }
+#[cfg(not(feature = "fast"))]
+fn now() -> u32 { 2 }
+pub fn stamp() -> Option<u32> { Some(now().abs_diff(1)) }
+#[test]
+fn stamps() { stamp(); }
+"#,
+    );
+    let questions =
+        ["who calls now~2", "what does stamp call", "impact of now~2", "how does stamps reach now~2", "unused"];
+    expect![[r#"
+        src/lib.rs::now~2  function, lines 3-4
+        callers: 1 possible
+        may, in another build:
+        src/lib.rs
+          5 stamp: pub fn stamp() -> Option<u32> { Some(now().abs_diff(1)) }
+
+        src/lib.rs::stamp  function, line 5
+        callees: 1 certain, 1 possible
+        src/lib.rs
+          2 now~1
+        may, in another build:
+        src/lib.rs
+          4 now~2
+        outside the project or unresolved: abs_diff
+
+        src/lib.rs::now~2  function, lines 3-4
+        impact within 3 steps: 2 possible
+        may, in another build:
+        src/lib.rs
+          5 stamp
+        2 steps away, may:
+        src/lib.rs
+          7 stamps  via stamp
+
+        src/lib.rs::stamps  function, lines 6-7
+        path to src/lib.rs::now~2: 2 steps, may
+        src/lib.rs::stamps
+          7 fn stamps() { stamp(); }
+        src/lib.rs::stamp
+          5 pub fn stamp() -> Option<u32> { Some(now().abs_diff(1)) }  (may, in another build)
+        src/lib.rs::now~2  line 4
+
+        unused: none
+    "#]]
+    .assert_eq(&ask(&project, &questions));
+    assert_eq!(column(&project.json("impacted_tests", json!({"nodes": ["now~2"]}))["tests"], "name"), ["stamps"]);
+    assert_eq!(project.json("ask_codebase", json!({"question": questions[0]}))["items"][0]["in_another_build"], true);
 }
