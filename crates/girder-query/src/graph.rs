@@ -118,6 +118,8 @@ pub struct Graph {
     pub(crate) dispatching_sites: Memo<String, SiteId>,
     pub(crate) dependents: Memo<NodeId, Edge>,
     pub(crate) guessers: Memo<Shape, Edge>,
+    /// By language family: each word in the text of a macro, with that macro. Sorted.
+    pub(crate) macro_words: Memo<String, (String, NodeId)>,
 }
 
 impl Graph {
@@ -132,6 +134,7 @@ impl Graph {
             dispatching_sites: Memo::default(),
             dependents: Memo::default(),
             guessers: Memo::default(),
+            macro_words: Memo::default(),
         }
     }
 

@@ -247,10 +247,13 @@ impl Graph {
     fn implementers(&self, key: &TypeKey) -> Result<Vec<Record<'_>>> {
         let mut records = self.subtypes(key)?;
         for (_, interface) in self.describing(key)? {
-            if let Some(&first) = interface.requires.first() {
-                records.extend(self.having_all(first, &interface.requires)?);
+            // A type is found by a method with a body, and any of these may be promoted instead.
+            for &selector in &interface.requires {
+                records.extend(self.having_all(selector, &interface.requires)?);
             }
         }
+        let mut seen = rustc_hash::FxHashSet::default();
+        records.retain(|&(_, record)| seen.insert(std::ptr::from_ref(record)));
         Ok(records)
     }
 

@@ -4,6 +4,7 @@ use girder_index::Control;
 use girder_model::{DefFlags, DefKind, SiteKind};
 use rustc_hash::FxHashSet;
 
+use crate::graph::sorted;
 use crate::{Error, Graph, Node, NodeId, Result};
 
 /// Why a definition may be needed although no site can mean it. Ordered from the slightest.
@@ -12,6 +13,8 @@ pub enum Doubt {
     Exported,
     Imported,
     Decorated,
+    /// A macro's text has its name, so an expansion may use it.
+    InMacro,
     /// It may override a method that outside code calls.
     OutsideBase,
     Overrides,
@@ -60,6 +63,8 @@ impl Graph {
             Some(Doubt::Overrides)
         } else if self.extends_outside(id)? {
             Some(Doubt::OutsideBase)
+        } else if self.is_named_in_a_macro(node)? {
+            Some(Doubt::InMacro)
         } else if node.has(DefFlags::DECORATED) {
             Some(Doubt::Decorated)
         } else if !self.importers(id)?.items.is_empty() {
@@ -79,6 +84,28 @@ impl Graph {
         let is_main = |&child: &NodeId| self.node(child).name() == "main" && self.node(child).has(DefFlags::IMPLICIT);
         let is_type = self.node(id).definition.is_some_and(|definition| definition.kind.is_type());
         Ok(self.node(id).is_test() || is_type && (self.holds_tests(id)? || self.children(id)?.iter().any(is_main)))
+    }
+
+    fn is_named_in_a_macro(&self, node: Node) -> Result<bool> {
+        let mut around = std::iter::successors(node.parent(), |&id| self.node(id).parent());
+        if around.any(|id| self.node(id).definition.is_some_and(|it| it.kind == DefKind::Macro)) {
+            return Ok(true);
+        }
+        let words = self.macro_words.get(node.family(), || {
+            let mut words = Vec::new();
+            for file in self.files().filter(|&file| self.node(file).family() == node.family()) {
+                for holder in self.definitions(file)? {
+                    let Some(definition) = holder.definition.filter(|it| it.kind == DefKind::Macro) else { continue };
+                    let text = self.text(file)?;
+                    let body = text.get(definition.signature.end as usize..definition.span.end as usize);
+                    let split = body.unwrap_or_default().split(|it: char| !it.is_alphanumeric() && it != '_');
+                    words.extend(split.filter(|word| !word.is_empty()).map(|word| (word.to_owned(), holder.id)));
+                }
+            }
+            Ok(sorted(words))
+        })?;
+        let from = words.partition_point(|(word, _)| word.as_str() < node.name());
+        Ok(words[from..].iter().take_while(|(word, _)| word == node.name()).any(|&(_, holder)| holder != node.id))
     }
 
     fn is_used(&self, node: Node) -> Result<bool> {

@@ -192,3 +192,25 @@ func (Page) Render() {}
     "#]]
     .assert_eq(&project.text("ask_codebase", json!({"question": "who implements Render", "explain": true})));
 }
+
+#[test]
+fn a_type_implements_an_interface_whichever_of_its_methods_are_promoted() {
+    let project = Project::new(
+        r#"
+//- go.mod
+module shop
+//- stream.go
+package shop
+
+import "io"
+
+type Stream interface { io.Reader; io.Closer }
+type Closes struct{ io.Reader }
+type Reads struct{ io.Closer }
+
+func (Closes) Close() error              { return nil }
+func (Reads) Read(p []byte) (int, error) { return 0, nil }
+"#,
+    );
+    assert_eq!(listed(&project, "who implements Stream"), "Closes Reads");
+}

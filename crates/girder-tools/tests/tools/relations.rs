@@ -384,8 +384,7 @@ fn modules_and_packages_go_by_their_import_names() {
         "who imports jso",
     ];
     expect![[r#"
-        shop/pay.py
-        importers: 1 certain
+        importers of shop.pay: 1 certain
         tests/test_pay.py
           2 from shop.pay import charge, receipts
 
@@ -467,4 +466,27 @@ fn stamps() { stamp(); }
     .assert_eq(&ask(&project, &questions));
     assert_eq!(column(&project.json("impacted_tests", json!({"nodes": ["now~2"]}))["tests"], "name"), ["stamps"]);
     assert_eq!(project.json("ask_codebase", json!({"question": questions[0]}))["items"][0]["in_another_build"], true);
+}
+
+#[test]
+fn a_name_in_a_macro_is_not_surely_unused() {
+    let project = Project::new(
+        r#"
+//- Cargo.toml
+[package]
+name = "tally"
+//- src/lib.rs
+macro_rules! first { ($($rest:tt)*) => { $crate::second!($($rest)* => ;) } }
+macro_rules! second { () => {} }
+macro_rules! lonely { (x $($rest:tt)*) => { lonely!($($rest)*) } }
+first!();
+"#,
+    );
+    expect![[r#"
+        unused: 1 certain
+        src/lib.rs
+          3 lonely
+        no site can mean these; uses by strings, templates or generated code would not be seen
+    "#]]
+    .assert_eq(&ask(&project, &["unused"]));
 }
