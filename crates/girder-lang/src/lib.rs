@@ -34,7 +34,7 @@ pub use crate::digest::{Digest, Digested};
 pub use crate::runner::{SelectedTest, TestCommand, test_commands};
 
 /// Changes whenever the same text would give other facts or links, so that stored ones are dropped.
-pub const VERSION: u32 = 2;
+pub const VERSION: u32 = 3;
 
 /// The stack that extraction and resolution need at their limits of nesting.
 pub const STACK_BYTES: usize = 64 << 20;

@@ -22,6 +22,8 @@ const CALLED_BY_THE_RUNTIME: &[&str] = &[
     "writeObject",
     "readResolve",
     "writeReplace",
+    "serialVersionUID",
+    "serialPersistentFields",
     "setUp",
     "tearDown",
 ];

@@ -180,3 +180,26 @@ A.java:8 show -> A.java A.show~1
 "#]],
     );
 }
+
+#[test]
+fn the_jdk_s_own_hierarchy_and_results_choose_among_overloads() {
+    check(
+        r#"
+//- A.java
+import java.io.*;
+import java.nio.file.Path;
+class A {
+    void open(InputStream bytes) {}
+    void open(Reader text) {}
+    void open(Path file) {}
+    void run(File file) { open(new FileReader(file)); open(file.toPath()); }
+}
+"#,
+        expect![[r#"
+    A.java:7 open -> A.java A.open~2
+    A.java:7 FileReader external
+    A.java:7 open -> A.java A.open~3
+    A.java:7 toPath external
+"#]],
+    );
+}

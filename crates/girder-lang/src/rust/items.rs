@@ -66,7 +66,10 @@ impl Lowering<'_, '_> {
         flags.set(DefFlags::MEMBER, is_member);
         flags.set(
             DefFlags::EXPORTED,
-            is_of_trait || kind == DefKind::Variant || node.child(Kind::VisibilityModifier).is_some(),
+            is_of_trait
+                || kind == DefKind::Variant
+                || attributes.has("macro_export")
+                || node.child(Kind::VisibilityModifier).is_some(),
         );
         flags.set(DefFlags::IMPLICIT, name.text == "main" && self.out.scope == ScopeId::FILE);
         flags.set(
