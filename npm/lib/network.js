@@ -17,37 +17,39 @@ const DEFAULT_SILENCE_MS = 30_000;
 class Refusal extends Error {}
 
 /**
- * Looks up npm's settings by their `.npmrc` names, in the form in which npm hands them to a script: false is empty.
- * @returns {(name: string) => string | undefined}
+ * The environment in which npm runs a script, which is where it puts its settings. For a run that npm did not start,
+ * it is asked for one: `npm config` would leave out a proxy that has a password.
+ * @returns {NodeJS.ProcessEnv}
  */
-function npmSettings() {
-  const stored = process.env.npm_config_user_agent?.startsWith("npm/") ? {} : askNpm();
-  return (name) => {
-    const variable = `npm_config_${name.replaceAll("-", "_")}`;
-    const value = process.env[variable] ?? process.env[variable.toUpperCase()] ?? stored[name] ?? undefined;
-    return value === undefined ? undefined : [value === false ? "" : value].flat().join("\n\n");
-  };
-}
-
-/**
- * The user's settings, for a run that npm did not start.
- * @returns {Record<string, unknown>}
- */
-function askNpm() {
+function scriptEnvironment() {
+  if (process.env.npm_config_user_agent?.startsWith("npm/")) return process.env;
   try {
-    // Global, so that the .npmrc of whichever repository is open has no say.
-    const listing = execSync("npm config list --json --global", {
+    const printed = execSync("npm exec --offline --no-update-notifier", {
+      // Away from the open repository, whose .npmrc has no say.
       cwd: homedir(),
+      env: { ...process.env, npm_config_call: 'node --print "JSON.stringify(process.env)"' },
       stdio: ["ignore", "pipe", "ignore"],
       encoding: "utf8",
       timeout: 10_000,
       windowsHide: true,
     });
-    return JSON.parse(listing);
+    return JSON.parse(printed);
   } catch {
-    // Without npm there are no such settings; the usual proxy variables still apply.
-    return {};
+    // Without npm, only the variables that are already set apply.
+    return process.env;
   }
+}
+
+/**
+ * Looks up npm's settings by their `.npmrc` names. One that is false is empty.
+ * @returns {(name: string) => string | undefined}
+ */
+function npmSettings() {
+  const env = scriptEnvironment();
+  return (name) => {
+    const variable = `npm_config_${name.replaceAll("-", "_")}`;
+    return env[variable] ?? env[variable.toUpperCase()];
+  };
 }
 
 class Client {

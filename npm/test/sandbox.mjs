@@ -75,8 +75,8 @@ export function sandbox(t, programs = []) {
   const root = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "girder npm é-")));
   t.after(() => fs.rmSync(root, { recursive: true }));
   const at = (...parts) => join(root, ...parts);
-  const env = { HOME: at("home"), PATH: at("bin") };
-  for (const folder of Object.values(env)) fs.mkdirSync(folder);
+  const env = { HOME: at("home"), PATH: at("bin"), npm_config_globalconfig: at("no-npmrc") };
+  for (const folder of [env.HOME, env.PATH]) fs.mkdirSync(folder);
   for (const program of ["node", "sh", "git", ...programs]) fs.symlinkSync(onRealPath(program), at("bin", program));
 
   function write(path, content) {
