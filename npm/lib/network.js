@@ -6,7 +6,8 @@ const { homedir } = require("node:os");
 const { pipeline } = require("node:stream/promises");
 const { setTimeout: sleep } = require("node:timers/promises");
 
-const { EnvHttpProxyAgent, interceptors, request } = require("undici");
+// By its file, since Bun answers the bare name with a stub of its own.
+const { EnvHttpProxyAgent, interceptors, request } = /** @type {typeof import("undici")} */ (require("undici/index.js"));
 
 const { messageOf, say } = require("./environment.js");
 
