@@ -7,7 +7,8 @@ if (!vendoredFolder()) {
   const { NoDownload, download } = require("./download.js");
   download().catch((error) => {
     say(`no binary was installed: ${messageOf(error)}`);
-    // Installers show a script's output only when it fails.
-    if (!(error instanceof NoDownload) && !binaryOnPath()) process.exitCode = 1;
+    // Installers show a script's output only when it fails. npx shows none even then, so there the launcher says why.
+    const isNpx = process.env.npm_command === "exec";
+    if (!(error instanceof NoDownload) && !isNpx && !binaryOnPath()) process.exitCode = 1;
   });
 }

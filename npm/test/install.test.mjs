@@ -97,14 +97,14 @@ test("an unreleased build sets up an agent through npx", async (t) => {
   const dependencies = await registry(t);
 
   async function setUp(t, { flags, served }) {
-    const box = sandbox(t, ["npx"]);
+    const box = sandbox(t, ["npm", "npx"]);
     const mirror = await serve(t, { [`/${ARCHIVE}`]: served });
     box.write("home/.npmrc", `registry=${dependencies.url}\nupdate-notifier=false\naudit=false\n`);
     box.write("home/.claude/settings.json", "{}");
     const words = ["--yes", `--package=${tarball}`, ...flags, "girder-mcp", "setup"];
     const outcome = await box.run("npx", words, { GIRDER_BASE_URL: mirror.url }, box.env.HOME);
     assert.deepEqual(dependencies.requests.filter((url) => url.includes("girder")), []);
-    return { ...outcome, box, downloads: mirror.requests.length };
+    return { ...outcome, box, mirror, downloads: mirror.requests.length };
   }
 
   for (const [way, flags, expectedDownloads] of [
@@ -128,8 +128,13 @@ test("an unreleased build sets up an agent through npx", async (t) => {
   }
 
   await t.test("but not from a replaced archive, and the user sees why", async (t) => {
-    const { box, code, stderr } = await setUp(t, { flags: [], served: archiveOf({ girder: "other" }) });
+    const { box, mirror, code, stderr } = await setUp(t, { flags: [], served: archiveOf({ girder: "other" }) });
     assert.deepEqual([code, existsSync(box.at("home/.claude.json"))], [1, false]);
     assert.match(stderr, /checksum mismatch/);
+
+    box.write("package.json", "{}");
+    const install = await box.run("npm", ["install", tarball], { GIRDER_BASE_URL: mirror.url });
+    assert.deepEqual([install.code, existsSync(box.at("node_modules/girder-mcp"))], [1, false]);
+    assert.match(install.stderr, /checksum mismatch/);
   });
 });
