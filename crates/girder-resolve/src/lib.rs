@@ -18,6 +18,7 @@ mod changes;
 mod eval;
 mod extensions;
 mod infer;
+mod lineage;
 mod links;
 mod meaning;
 mod members;

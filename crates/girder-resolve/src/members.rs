@@ -1,6 +1,6 @@
 //! Members of types.
 
-use girder_model::{Ancestry, BindingFlags, ClassId, ClassKind, Guess, Holding, Name, Rule, ScopeId, Spaces};
+use girder_model::{BindingFlags, BindingId, ClassId, ClassKind, Guess, Holding, Name, Rule, ScopeId, Spaces};
 use smallvec::SmallVec;
 
 use crate::meaning::{Hit, Hits, MAX_NAMESAKES, Meaning, Meanings};
@@ -8,8 +8,6 @@ use crate::resolver::{At, Resolver};
 use crate::ty::{Bindings, Callable, Instance, Outside, Projection, Ty, Tys, Var, value_in};
 
 const MAX_DEREFS: u8 = 8;
-/// Further ancestors are unknown.
-const MAX_ANCESTORS: usize = 64;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Query<'a> {
@@ -400,7 +398,7 @@ impl<'a> Resolver<'a> {
 
     fn member_type(
         &mut self,
-        binding: At<'a, girder_model::BindingId>,
+        binding: At<'a, BindingId>,
         env: &Bindings<'a>,
         open: &[Var<'a>],
         query: Query<'a>,
@@ -437,73 +435,5 @@ impl<'a> Resolver<'a> {
                 self.substitute(declared, &env)
             }
         }
-    }
-
-    /// A class and its ancestors in the order in which they are searched, in terms of its own type parameters.
-    pub(crate) fn lineage(&mut self, class: At<'a, ClassId>) -> &'a [Ty<'a>] {
-        if let Some(known) = self.lineages.get(&class) {
-            return known;
-        }
-        let itself = self.instance(class, &[]);
-        self.lineages.insert(class, self.slice(&[itself]));
-        let mut order = vec![itself];
-        if !matches!(class.get().kind, ClassKind::Anonymous | ClassKind::Patch) {
-            let bases = self.bases(class);
-            let lines: Vec<Tys> = bases
-                .iter()
-                .take(MAX_ANCESTORS)
-                .map(|&base| self.step(Tys::from_slice(&[Ty::Unknown]), |this| this.ancestors(base)))
-                .collect();
-            match self.semantics.ancestry {
-                Ancestry::Linearized => order.extend(lines.iter().flatten()),
-                Ancestry::BreadthFirst => {
-                    let longest = lines.iter().map(SmallVec::len).max().unwrap_or(0);
-                    order.extend((0..longest).flat_map(|depth| lines.iter().filter_map(move |line| line.get(depth))));
-                }
-            }
-        }
-        let keeps_last = self.semantics.ancestry == Ancestry::Linearized;
-        let is_repeat = |position: usize| {
-            let others = if keeps_last { &order[position + 1..] } else { &order[..position] };
-            position > 0
-                && (order[position].has_head_of(itself)
-                    || others.iter().any(|other| other.has_head_of(order[position])))
-        };
-        let mut distinct: Tys =
-            (0..order.len()).filter(|&position| !is_repeat(position)).map(|position| order[position]).collect();
-        if distinct.len() > MAX_ANCESTORS {
-            distinct.truncate(MAX_ANCESTORS - 1);
-            distinct.push(Ty::Unknown);
-        }
-        let lineage = self.slice(&distinct);
-        self.lineages.insert(class, lineage);
-        lineage
-    }
-
-    /// Each is an instance, an outside type or unknown.
-    pub(crate) fn bases(&mut self, class: At<'a, ClassId>) -> Tys<'a> {
-        let mut pending = self.eval_all(class.unit, class.get().bases);
-        pending.reverse();
-        let mut bases = Tys::new();
-        while let Some(base) = pending.pop() {
-            match base {
-                Ty::Union(parts) | Ty::Intersection(parts) => pending.extend(parts.iter().rev().copied()),
-                Ty::Instance(_) | Ty::Outside(_) => bases.push(base),
-                Ty::Var(_) if class.get().kind == ClassKind::Patch => {
-                    pending.extend(self.upper_bound(base).filter(|bound| !matches!(bound, Ty::Var(_))))
-                }
-                Ty::Nothing | Ty::Plain | Ty::Function(_) => {}
-                _ => bases.push(Ty::Unknown),
-            }
-        }
-        bases
-    }
-
-    /// A type and its ancestors, with its arguments put in.
-    pub(crate) fn ancestors(&mut self, ty: Ty<'a>) -> Tys<'a> {
-        let Ty::Instance(instance) = ty else { return Tys::from_slice(&[ty]) };
-        let inherited =
-            self.lineage(instance.class)[1..].iter().map(|&ancestor| self.substitute(ancestor, instance.env));
-        std::iter::once(ty).chain(inherited).collect()
     }
 }

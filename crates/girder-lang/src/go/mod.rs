@@ -2,8 +2,7 @@
 //!
 //! Pointers are erased, so `*T` is `T`.
 //!
-//! Known gaps: a call through an outside interface reaches the project's implementations only if the prelude
-//! describes that interface.
+//! `docs/accuracy.md` lists the known gaps.
 
 mod constraints;
 mod declarations;

@@ -1,7 +1,6 @@
 //! Java.
 //!
-//! Known gaps: members that an annotation processor generates do not exist, and a lambda is not counted among the
-//! implementations of its interface.
+//! `docs/accuracy.md` lists the known gaps.
 
 mod declarations;
 mod expressions;

@@ -1,7 +1,6 @@
 //! Python.
 //!
-//! Known gaps: metaclasses and descriptors other than properties give no members, a `Protocol` is implemented only
-//! by classes that inherit from it, and changes to `sys.path` are not followed.
+//! `docs/accuracy.md` lists the known gaps.
 
 mod annotations;
 mod expressions;

@@ -2,8 +2,7 @@
 //!
 //! `&T` is `T`, with a note of how it is held where that is written. Macros are not expanded: their arguments and bodies are read as code.
 //!
-//! Known gaps: items named by a macro's argument or made by a procedural macro do not exist, a variable's type is
-//! seldom inferred from later uses, and an `impl` for a type alias is not found.
+//! `docs/accuracy.md` lists the known gaps.
 
 mod attributes;
 mod expressions;

@@ -90,7 +90,7 @@ struct Job;
 impl Job { fn run(&self) {} }
 struct Other;
 impl Other { fn run(&self) {} }
-async fn load() -> Result<Option<Job>, ()> { todo!() }
+async fn load() -> Result<Option<Job>, ()> { panic!() }
 async fn all(shared: Arc<Mutex<Vec<Job>>>) -> Result<(), ()> {
     shared.lock().unwrap().iter().for_each(|job| job.run());
     if let Some(job) = load().await? { job.run() }
@@ -100,7 +100,7 @@ async fn all(shared: Arc<Mutex<Vec<Job>>>) -> Result<(), ()> {
 }
 "#,
         expect![[r#"
-            src/lib.rs:6 todo external
+            src/lib.rs:6 panic external
             src/lib.rs:8 lock external
             src/lib.rs:8 unwrap external
             src/lib.rs:8 iter external

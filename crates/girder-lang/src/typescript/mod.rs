@@ -1,7 +1,6 @@
 //! TypeScript and JavaScript, with JSX and CommonJS.
 //!
-//! Known gaps: an interface is implemented only by the classes that say so and the object literals that are given
-//! its type; mapped and conditional types are not evaluated; types in JSDoc comments are not read.
+//! `docs/accuracy.md` lists the known gaps.
 
 mod classes;
 mod expressions;
