@@ -19,7 +19,9 @@ MANIFESTS = ("Cargo.toml", "go.mod", "pyproject.toml", "package.json", "tsconfig
 def calls(root: Path, home: Path) -> list[str]:
     environment = ENV | {"GIRDER_HOME": str(home)}
     command = [binary(), "export", "calls"]
-    return subprocess.run(command, cwd=root, env=environment, check=True, capture_output=True, text=True).stdout.split("\n")
+    return subprocess.run(command, cwd=root, env=environment, check=True, capture_output=True, text=True).stdout.split(
+        "\n"
+    )
 
 
 def edit(root: Path, originals: dict[Path, str], chance: random.Random) -> str:
@@ -59,7 +61,9 @@ def differences(name: str, edits: int, seed: int) -> int:
         with tempfile.TemporaryDirectory(dir=SCRATCH) as cold:
             followed, fresh = calls(root, warm), calls(root, Path(cold))
         if followed != fresh:
-            print(f"{name}: edit {number} ({change}) differs, as in", *sorted(set(followed) ^ set(fresh))[:2], sep="\n  ")
+            print(
+                f"{name}: edit {number} ({change}) differs, as in", *sorted(set(followed) ^ set(fresh))[:2], sep="\n  "
+            )
             return 1
     print(f"{name}: {edits} edits, no difference")
     return 0
