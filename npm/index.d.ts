@@ -98,6 +98,8 @@ export interface AskCodebaseParams extends Paging {
   to?: NodeName;
   /** How many steps to follow; 0 for all. */
   depth?: number;
+  /** Only changes the text of an answer: a result always has each edge's `rule`. */
+  explain?: boolean;
 }
 
 export interface ImpactedTestsParams extends Paging {
@@ -191,6 +193,8 @@ export interface Item extends Place {
   depth: number;
   /** The step before this one. */
   via?: Place;
+  /** What decided the edge. */
+  rule?: string;
   sites: Site[];
   /** Why an `unused` definition may be used after all. */
   doubt?: string;
