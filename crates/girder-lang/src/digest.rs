@@ -39,8 +39,9 @@ pub(crate) fn tokens(tree: &tree_sitter::Tree, text: &str) -> Vec<Token> {
         let node = cursor.node();
         let kind = node.kind();
         let is_trivia = kind.ends_with("comment") || kind == "line_continuation";
-        // Escapes are children of a string's content, and the text between them is not.
-        if !is_trivia && !kind.ends_with("_content") && cursor.goto_first_child() {
+        // A string is one token: the text between its escapes may be no node, and an escaped CRLF is cut in two.
+        let is_text = kind.ends_with("_content") || kind.ends_with("string_literal");
+        if !is_trivia && !is_text && cursor.goto_first_child() {
             blocks += u32::from(kind == "block");
             ancestors.push(kind);
             continue;

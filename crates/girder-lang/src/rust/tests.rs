@@ -353,3 +353,11 @@ impl std::fmt::Display for Error { fn fmt(&self) { self.fmt() } }
         "#]],
     );
 }
+
+#[test]
+fn line_endings_do_not_change_a_digest_and_a_string_does() {
+    let digests = |text: &str| super::RUST.digest(text).digests;
+    let text = "fn advise() {\n    print(\"one \\\n        two\");\n}\n";
+    assert_eq!(digests(text), digests(&text.replace('\n', "\r\n")));
+    assert_ne!(digests(text), digests(&text.replace("two", "three")));
+}
