@@ -5,7 +5,7 @@
 //! # Invariants
 //!
 //! - Advice only. The output is one `additionalContext` or nothing, and never a decision.
-//! - Any fault is silence: a bad argument or event, a panic, a locked or damaged store, a missed deadline.
+//! - Any fault is silence: a bad argument or event, a panic, a damaged store, a missed deadline.
 //! - Nothing is indexed and no folder is walked. The saved index is read as it stands.
 //! - The index's positions are used only in the text that it was made from. A file that has changed is parsed again.
 //! - An advisory states facts, since a model may take an order from a hook for an injection.

@@ -13,7 +13,12 @@ use serde::{Deserialize, Serialize};
 use crate::content::{Content, Fingerprint};
 use crate::listing::Listing;
 use crate::stamp::Stamp;
+use crate::watch::Suspects;
 use crate::{Control, Result, SkipReason, on_big_stack};
+
+/// A store is written anew when this many files change, and they are more than one part in so many of its bytes.
+const MANY_FILES: usize = 100;
+const REWRITE_SHARE: u64 = 4;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Catalog {
@@ -70,6 +75,14 @@ impl Sweep {
     pub(crate) fn is_clean(&self) -> bool {
         self.listing.is_none() && self.changed.is_empty() && self.removed.is_empty() && self.restamped.is_empty()
     }
+
+    fn note(&mut self, path: &str, finding: Finding) {
+        match finding {
+            Finding::Same => {}
+            Finding::Restamped(position, stamp) => self.restamped.push((position, stamp)),
+            Finding::Changed(size) => self.changed.push((path.to_owned(), size)),
+        }
+    }
 }
 
 /// What a sweep may take on trust.
@@ -88,6 +101,14 @@ enum Finding {
 impl Catalog {
     pub(crate) fn position(&self, path: &str) -> Option<usize> {
         self.entries.binary_search_by(|entry| entry.path.as_str().cmp(path)).ok()
+    }
+
+    /// Whether so much has changed that writing a new store costs less than amending this one.
+    pub(crate) fn is_mostly_outdated(&self, sweep: &Sweep) -> bool {
+        let changed: u64 = sweep.changed.iter().map(|(_, size)| size).sum();
+        let removed: u64 = sweep.removed.iter().map(|&position| self.entries[position].size).sum();
+        sweep.changed.len() + sweep.removed.len() >= MANY_FILES
+            && (changed + removed) * REWRITE_SHARE > self.entries.iter().map(|entry| entry.size).sum()
     }
 
     pub(crate) fn sweep(&self, root: &Path, own_folder: &Path, trust: Trust, control: &Control) -> Result<Sweep> {
@@ -110,15 +131,21 @@ impl Catalog {
             let now = SystemTime::now();
             let examine = |&(path, position): &(&str, _)| self.examine(&root.join(path), position, trust, now);
             let findings: Vec<_> = paths.par_iter().map(examine).collect();
-            for (finding, (path, _)) in findings.into_iter().zip(paths) {
-                match finding {
-                    Finding::Same => {}
-                    Finding::Restamped(position, stamp) => sweep.restamped.push((position, stamp)),
-                    Finding::Changed(size) => sweep.changed.push((path.to_owned(), size)),
-                }
-            }
+            findings.into_iter().zip(paths).for_each(|(finding, (path, _))| sweep.note(path, finding));
             Ok(sweep)
         })
+    }
+
+    /// A sweep of only the files that a watch cannot clear.
+    pub(crate) fn sweep_among(&self, root: &Path, suspects: &Suspects) -> Sweep {
+        let (mut sweep, now) = (Sweep::default(), SystemTime::now());
+        for (positions, trust) in [(&suspects.written, Trust::Nothing), (&suspects.unwatched, Trust::Stamps)] {
+            for &position in positions {
+                let path = &self.entries[position].path;
+                sweep.note(path, self.examine(&root.join(path), Some(position), trust, now));
+            }
+        }
+        sweep
     }
 
     fn examine(&self, path: &Path, position: Option<usize>, trust: Trust, now: SystemTime) -> Finding {
@@ -131,7 +158,7 @@ impl Catalog {
             return Finding::Same;
         }
         match Content::read(path).filter(|content| content.fingerprint == entry.fingerprint) {
-            Some(Content { stamp, .. }) if stamp == entry.stamp || stamp == Stamp::UNSETTLED => Finding::Same,
+            Some(Content { stamp, .. }) if stamp == entry.stamp || !stamp.is_settled() => Finding::Same,
             Some(Content { stamp, .. }) => Finding::Restamped(position, stamp),
             None => changed,
         }

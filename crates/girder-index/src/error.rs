@@ -28,11 +28,22 @@ pub enum Error {
     Sqlite(#[from] rusqlite::Error),
     #[error("{0}")]
     Damaged(&'static str),
+    #[error("cannot watch the files ({0})")]
+    Watching(String),
 }
 
 impl Error {
     pub(crate) fn io(path: &Path) -> impl FnOnce(io::Error) -> Self {
         |source| Self::Io { path: path.to_owned(), source }
+    }
+
+    pub(crate) fn watching(error: notify::Error) -> Self {
+        Self::Watching(match error.kind {
+            notify::ErrorKind::MaxFilesWatch => {
+                "the system allows no more watches; raise fs.inotify.max_user_watches".into()
+            }
+            _ => error.to_string(),
+        })
     }
 
     /// Whether the store's content is at fault, rather than the disk or another process.

@@ -2,7 +2,7 @@
 //!
 //! [`Index::refresh`] sweeps the checkout, extracts what changed, resolves what that can affect and gives a
 //! [`Snapshot`] to answer from. Everything is kept in one SQLite file under [`home`]. [`Saved`] reads that file
-//! as it stands, for callers that cannot wait for a refresh.
+//! as it stands, for callers that cannot wait for a refresh. After [`Index::watch`], events narrow the sweep.
 //!
 //! # Invariants
 //!
@@ -25,11 +25,14 @@ mod listing;
 mod pipeline;
 mod pool;
 mod postings;
+mod refresh;
+mod reuse;
 mod root;
 mod saved;
 mod snapshot;
 mod stamp;
 mod store;
+mod watch;
 mod words;
 
 pub use content::{MAX_FILE_BYTES, SkipReason, Skipped, read_source};

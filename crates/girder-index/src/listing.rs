@@ -25,6 +25,7 @@ use crate::{Control, SkipReason, Skipped};
 const DEPENDENCY_FOLDERS: [&str; 2] = ["node_modules", "__pypackages__"];
 /// A folder that holds one of these is a virtual environment.
 const ENVIRONMENT_MARKERS: [&str; 2] = ["pyvenv.cfg", "conda-meta"];
+const IGNORE_FILES: [&str; 2] = [".gitignore", ".girderignore"];
 const HISTORY_FOLDERS: [&str; 4] = [".git", ".hg", ".jj", ".svn"];
 
 /// What a walk found, apart from the files that are indexed.
@@ -33,7 +34,9 @@ pub(crate) struct Listing {
     pub(crate) other_files: Vec<String>,
     pub(crate) skipped: Vec<Skipped>,
     pub(crate) warnings: Vec<String>,
-    /// All that the walk depended on, relative to the root where they are in it.
+    /// The folders that were looked in, from the root.
+    folders: Vec<(String, Stamp)>,
+    /// All else that the walk depended on, relative to the root where they are in it.
     witnesses: Vec<(String, Stamp)>,
 }
 
@@ -47,6 +50,7 @@ impl Listing {
         listing.other_files.sort_unstable();
         listing.skipped.sort_unstable_by(|a, b| a.path.cmp(&b.path));
         listing.warnings.sort_unstable();
+        listing.folders.sort_unstable_by(|a, b| a.0.cmp(&b.0));
         listing.witnesses.sort_unstable_by(|a, b| a.0.cmp(&b.0));
         (inputs, listing)
     }
@@ -57,7 +61,7 @@ impl Listing {
         let walk = Walk { root, own_folder: root, control, started: SystemTime::now(), found: Mutex::default() };
         let (mut path, mut matchers) = (root.to_owned(), [Vec::new(), Vec::new()]);
         relative.split('/').any(|name| {
-            for (matchers, file) in matchers.iter_mut().zip([".gitignore", ".girderignore"]) {
+            for (matchers, file) in matchers.iter_mut().zip(IGNORE_FILES) {
                 matchers.push(walk.matcher(&path, &path.join(file), false));
             }
             path.push(name);
@@ -71,13 +75,44 @@ impl Listing {
 
     pub(crate) fn still_holds(&self, root: &Path) -> bool {
         let now = SystemTime::now();
-        !self.witnesses.is_empty()
-            && self.witnesses.par_iter().all(|(path, stamp)| stamp.vouches_for(Stamp::of_path(&root.join(path), now)))
+        !self.folders.is_empty()
+            && all_hold(&self.witnesses, root, now)
+            && self.folders.par_chunks(64).all(|folders| all_hold(folders, root, now))
+    }
+
+    pub(crate) fn folders(&self) -> impl Iterator<Item = &str> {
+        self.folders.iter().map(|(folder, _)| folder.as_str())
+    }
+
+    /// The witnesses of which no event in those folders tells, such as git's own files.
+    pub(crate) fn witnesses_outside_folders(&self) -> impl Iterator<Item = &(String, Stamp)> {
+        self.witnesses.iter().filter(|(path, _)| {
+            let path = Path::new(path);
+            !(path.is_relative() && path.file_name().is_some_and(|name| IGNORE_FILES.iter().any(|file| name == *file)))
+        })
+    }
+
+    pub(crate) fn has_other_file(&self, path: &str) -> bool {
+        self.other_files.binary_search_by(|other| other.as_str().cmp(path)).is_ok()
+    }
+
+    pub(crate) fn has_skipped(&self, path: &str) -> bool {
+        self.skipped.iter().any(|skipped| skipped.path.trim_end_matches('/') == path)
     }
 
     pub(crate) fn finds_the_same(&self, other: &Self) -> bool {
         self.other_files == other.other_files && self.skipped == other.skipped && self.warnings == other.warnings
     }
+}
+
+pub(crate) fn all_hold(witnesses: &[(String, Stamp)], root: &Path, now: SystemTime) -> bool {
+    witnesses.iter().all(|(path, stamp)| stamp.vouches_for(Stamp::of_path(&root.join(path), now)))
+}
+
+/// Whether a path's content or presence decides which other files are listed.
+pub(crate) fn decides_on_others(path: &str) -> bool {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    IGNORE_FILES.contains(&name) || ENVIRONMENT_MARKERS.contains(&name) || name == ".git"
 }
 
 struct Walk<'a> {
@@ -145,7 +180,8 @@ impl Walk<'_> {
             return;
         }
         let folder = self.root.join(prefix);
-        self.witness(&folder);
+        let stamp = Stamp::of_path(&folder, self.started);
+        lock(&self.found).1.folders.push((prefix.to_owned(), stamp));
         let entries = match read_folder(&folder) {
             Ok(entries) => entries,
             Err(error) if error.kind() == io::ErrorKind::NotFound => return,
@@ -173,7 +209,7 @@ impl Walk<'_> {
         }
         rules.ignored |= !prefix.is_empty() && ENVIRONMENT_MARKERS.iter().any(|marker| kind_of(marker).is_some());
 
-        let [git, girder] = [".gitignore", ".girderignore"].map(|name| {
+        let [git, girder] = IGNORE_FILES.map(|name| {
             kind_of(name).filter(|kind| kind.is_file())?;
             Some(self.matcher(&folder, &folder.join(name), rules.ignore_case()))
         });

@@ -10,7 +10,6 @@ use std::sync::mpsc::{SyncSender, sync_channel};
 use std::sync::{Arc, atomic::AtomicUsize, atomic::Ordering};
 use std::{mem, thread};
 
-use girder_lang::Language;
 use girder_model::{Extracted, Facts, FileId, Header, Rules, SourceFile};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -19,7 +18,8 @@ use crate::affected::Affected;
 use crate::catalog::{Catalog, Entry, Sweep, Version};
 use crate::content::{self, Content};
 use crate::family::Family;
-use crate::store::{Blob, Part, Reader, Write, Writer};
+use crate::reuse::Earlier;
+use crate::store::{Blob, Reader, Write, Writer};
 use crate::{Control, Error, Result, SkipReason, on_big_stack, postings, words};
 
 /// How many files' results may wait for the writing thread.
@@ -38,6 +38,8 @@ pub(crate) struct Update<'a> {
     pub(crate) old: &'a Catalog,
     /// Of the generation that `old` describes; none if that is empty.
     pub(crate) stored: Option<&'a Reader>,
+    /// What need not be parsed again. It may be there even if `old` is empty.
+    pub(crate) earlier: Option<Earlier<'a>>,
     pub(crate) control: &'a Control,
 }
 
@@ -87,6 +89,9 @@ impl Update<'_> {
         })?;
 
         self.control.begin("saving", 0);
+        if let Some(earlier) = self.earlier.as_ref().filter(|_| is_new_generation) {
+            earlier.retire(&catalog, writer)?;
+        }
         for old in outdated {
             let new = catalog.position(&old.path).map(|position| &catalog.entries[position]);
             if new.and_then(Entry::indexed_as).is_none() {
@@ -119,8 +124,7 @@ impl Update<'_> {
             });
             (id, path)
         });
-        let by_content = self.old.entries.iter().filter_map(|entry| Some((entry.fingerprint.ok()?, entry))).collect();
-        let extractor = Extractor { update: self, by_content, writes, parsed: AtomicUsize::new(0) };
+        let extractor = Extractor { update: self, writes, parsed: AtomicUsize::new(0) };
         let extract = |(id, path)| {
             self.control.check()?;
             let result = extractor.file(id, path);
@@ -186,15 +190,11 @@ impl Update<'_> {
         }
         Ok(outcomes)
     }
-
-    fn part<T: serde::de::DeserializeOwned>(&self, part: Part, file: FileId) -> Result<T> {
-        self.stored.ok_or(Error::UnknownFile(file))?.part(part, file)
-    }
 }
 
 struct Extractor<'a> {
     update: &'a Update<'a>,
-    by_content: FxHashMap<[u8; 32], &'a Entry>,
+
     writes: &'a SyncSender<Write>,
     parsed: AtomicUsize,
 }
@@ -223,7 +223,7 @@ impl Extractor<'_> {
         };
         let Some(language) = entry.indexed_as() else { return Ok(Some((entry, None))) };
 
-        let known = self.known(&entry, language)?;
+        let known = self.update.earlier.as_ref().map(|earlier| earlier.extracted(&entry)).transpose()?.flatten();
         let lowered = unless_it_panics(|| {
             let extracted = known.unwrap_or_else(|| {
                 self.parsed.fetch_add(1, Ordering::Relaxed);
@@ -242,17 +242,6 @@ impl Extractor<'_> {
             Write::Extracted { file: id, outline: Blob::new(&outline), facts: Blob::new(&facts), keys, rows },
         )?;
         Ok(Some((entry, Some(facts))))
-    }
-
-    /// What the last generation extracted from the same content, as after a rename.
-    fn known(&self, entry: &Entry, language: &Language) -> Result<Option<Extracted>> {
-        let twin = entry.fingerprint.ok().and_then(|hash| self.by_content.get(&hash));
-        let Some(twin) = twin.filter(|twin| twin.indexed_as().is_some_and(|other| std::ptr::eq(other, language)))
-        else {
-            return Ok(None);
-        };
-        let (header, facts) = (twin.header.clone(), self.update.part(Part::Facts, twin.id)?);
-        Ok(Some(Extracted { outline: self.update.part(Part::Outline, twin.id)?, header, facts }))
     }
 }
 

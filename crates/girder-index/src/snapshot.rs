@@ -59,6 +59,7 @@ pub struct Snapshot {
     skipped: Vec<Skipped>,
     listing: Arc<Listing>,
     changes: RefreshStats,
+    store_warning: Option<String>,
     warnings: Vec<String>,
     /// What was wrong with the store, once a read has failed.
     damage: OnceLock<String>,
@@ -98,6 +99,7 @@ impl Snapshot {
             skipped,
             listing: catalog.listing.clone(),
             changes,
+            store_warning: warning.clone(),
             warnings: warning.into_iter().chain(catalog.listing.warnings.iter().cloned()).collect(),
             damage: OnceLock::new(),
             saw_other_text: AtomicBool::new(false),
@@ -197,6 +199,11 @@ impl Snapshot {
 
     pub fn warnings(&self) -> &[String] {
         &self.warnings
+    }
+
+    /// The one among the warnings that says that the store was rebuilt or cannot be saved.
+    pub fn store_warning(&self) -> Option<&str> {
+        self.store_warning.as_deref()
     }
 
     pub(crate) fn damage(&self) -> Option<&str> {

@@ -89,6 +89,11 @@ pub fn is_manifest(path: &str) -> bool {
 }
 
 impl Language {
+    /// Tells it from the others of its name.
+    pub fn dialect(&self) -> &'static str {
+        self.extensions.first().unwrap_or(&self.name)
+    }
+
     /// Needs a stack of [`STACK_BYTES`].
     pub fn extract(&self, text: &str) -> Extracted {
         let mut builder = Builder::new(text, false);

@@ -7,7 +7,7 @@ use crate::ToolError;
 use crate::views::clipped;
 
 /// Clients cut or refuse a longer text. Counted in bytes, which are never fewer than characters.
-pub(crate) const TEXT_LIMIT: usize = 29_500;
+pub(crate) const TEXT_LIMIT: usize = 29_200;
 
 /// Serialises as the `result`.
 pub(crate) trait Report: Serialize + Send + Sync + 'static {
@@ -47,33 +47,30 @@ impl<R: Report> Rendered for R {
 pub struct Reply {
     report: Box<dyn Rendered>,
     /// About the call, whatever its tool. Short enough for the room that [`TEXT_LIMIT`] leaves.
-    note: Option<String>,
+    notes: Vec<String>,
 }
 
 impl Reply {
     pub(crate) fn new(report: impl Report) -> Self {
-        Self { report: Box::new(report), note: None }
+        Self { report: Box::new(report), notes: Vec::new() }
     }
 
-    pub(crate) fn with_note(self, note: Option<String>) -> Self {
-        Self { note: note.map(|note| clipped(&note, 300)), ..self }
+    pub(crate) fn with_note(mut self, note: Option<String>) -> Self {
+        self.notes.extend(note.map(|note| clipped(&note, 300)));
+        self
     }
 
     /// Compact, under 30,000 characters, with no final newline.
     pub fn text(&self) -> String {
-        let text = self.report.fitted_text();
-        match &self.note {
-            Some(note) => format!("{text}\n{note}"),
-            None => text,
-        }
+        self.notes.iter().fold(self.report.fitted_text(), |text, note| text + "\n" + note)
     }
 
     /// The `result` of an [`envelope`].
     pub fn json(&self) -> Value {
         let mut json = self.report.json();
-        if let Some(note) = &self.note {
+        if !self.notes.is_empty() {
             let earlier = json["notes"].as_array().into_iter().flatten().cloned();
-            json["notes"] = earlier.chain([json!(note)]).collect();
+            json["notes"] = earlier.chain(self.notes.iter().map(|note| json!(note))).collect();
         }
         json
     }

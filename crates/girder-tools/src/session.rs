@@ -4,6 +4,7 @@ use std::io::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
 use girder_index::{Control, Index, Snapshot};
 use girder_query::Graph;
@@ -27,17 +28,19 @@ pub struct Session {
     index: Index,
     /// Of the latest snapshot, kept for what it has worked out.
     graph: Mutex<Option<Arc<Graph>>>,
+    /// The last warning about the store that an answer has carried.
+    warned: Mutex<Option<String>>,
 }
 
 impl Session {
     /// Reads no source; the first call does.
     pub fn open(root: &Path) -> Result<Self, ToolError> {
-        Ok(Self { index: Index::open(root)?, graph: Mutex::default() })
+        Self::open_in(root, &girder_index::home()?)
     }
 
     /// As [`Session::open`], with the index under `home` whatever `GIRDER_HOME` says.
     pub fn open_in(root: &Path, home: &Path) -> Result<Self, ToolError> {
-        Ok(Self { index: Index::open_in(root, home)?, graph: Mutex::default() })
+        Ok(Self { index: Index::open_in(root, home)?, graph: Mutex::default(), warned: Mutex::default() })
     }
 
     pub fn root(&self) -> &Path {
@@ -52,17 +55,37 @@ impl Session {
         let arguments = Arguments::check(tool, params)?;
         self.answer(control, |graph| {
             let call = Call::new(graph, &arguments, control);
-            Ok((tool.run)(&call)?.with_note(call.namesakes_note()))
+            Ok((tool.run)(&call)?.with_note(call.namesakes_note()).with_note(self.news_of_store(graph)))
         })
     }
 
     /// Refreshes the index, or with `force` builds it anew, and says what that took.
     pub fn index(&self, force: bool, control: &Control) -> Result<Reply, ToolError> {
         contained(|| {
-            let started = std::time::Instant::now();
+            let started = Instant::now();
             let snapshot = if force { self.index.rebuild(control) } else { self.index.refresh(control) }?;
-            let is_new = self.graph.lock().is_ok_and(|graph| !graph.as_ref().is_some_and(|it| is_of(it, &snapshot)));
-            Ok(status::indexed(self.graph_of(snapshot).snapshot(), is_new, started.elapsed()))
+            Ok(status::indexed(&snapshot, self.adopt(&snapshot), started.elapsed()))
+        })
+    }
+
+    /// Has the system report changes, so that a call need not check every file. See [`Self::await_change`].
+    pub fn watch(&self) {
+        self.index.watch();
+    }
+
+    /// Why [`Self::watch`] has no effect, if it has none. Answers are as fresh either way.
+    pub fn watch_failure(&self) -> Option<String> {
+        self.index.watch_failure()
+    }
+
+    /// Sleeps until a burst of changes is over, or for `patience` if none begins. Then saves them for other
+    /// processes, and says what that took if it was anything.
+    pub fn await_change(&self, patience: Duration) -> Result<Option<Reply>, ToolError> {
+        self.index.await_change(patience);
+        contained(|| {
+            let started = Instant::now();
+            let snapshot = self.index.refresh(&Control::default())?;
+            Ok(self.adopt(&snapshot).then(|| status::indexed(&snapshot, true, started.elapsed())))
         })
     }
 
@@ -90,6 +113,19 @@ impl Session {
                 }
             }
         })
+    }
+
+    fn news_of_store(&self, graph: &Graph) -> Option<String> {
+        let warning = graph.snapshot().store_warning()?;
+        let earlier = self.warned.lock().unwrap_or_else(PoisonError::into_inner).replace(warning.to_owned());
+        (earlier.as_deref() != Some(warning)).then(|| format!("warning: {warning}"))
+    }
+
+    /// Lets go of the last graph. False if this snapshot was already in hand.
+    fn adopt(&self, snapshot: &Arc<Snapshot>) -> bool {
+        let is_new = self.graph.lock().is_ok_and(|graph| !graph.as_ref().is_some_and(|it| is_of(it, snapshot)));
+        self.graph_of(snapshot.clone());
+        is_new
     }
 
     fn graph_of(&self, snapshot: Arc<Snapshot>) -> Arc<Graph> {

@@ -38,6 +38,9 @@ pub(crate) enum Command {
     Mcp {
         /// The project's root
         path: Option<PathBuf>,
+        /// Update the index as files change, which makes calls quicker and keeps the hooks' view fresh
+        #[arg(long)]
+        watch: bool,
     },
     /// Build or refresh the index now; every other command does so when it has to
     Index {
@@ -46,6 +49,9 @@ pub(crate) enum Command {
         /// Parse every file again
         #[arg(long)]
         force: bool,
+        /// Keep running, and update the index as files change
+        #[arg(long)]
+        watch: bool,
     },
     /// Show what is indexed, and what was left out and why
     Status,

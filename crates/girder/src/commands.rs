@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 use crate::cli::{Cli, Command, Export, Tools};
 use crate::output::{Exit, Failure, Stdout, internal, print_line, render};
 use crate::tool_command::summary;
+use crate::watch::{self, Fallback};
 use crate::{agents, input, job, mcp};
 
 /// What an editor passes as the root when it did not expand its own variable.
@@ -26,8 +27,10 @@ pub(crate) fn run(cli: Cli) -> Exit {
         Command::Tool { name, params } => {
             (name.as_str(), input::params(params).and_then(|params| tool(root, name, params, json)))
         }
-        Command::Mcp { path } => ("mcp", mcp::serve(root_with(root, path.as_deref()).as_deref())),
-        Command::Index { path, force } => ("index", index(root_with(root, path.as_deref()).as_deref(), *force, json)),
+        Command::Mcp { path, watch } => ("mcp", mcp::serve(root_with(root, path.as_deref()).as_deref(), *watch)),
+        Command::Index { path, force, watch } => {
+            ("index", index(root_with(root, path.as_deref()).as_deref(), *force, *watch, json))
+        }
         Command::Status => ("status", status(root, json)),
         Command::Tools(Tools::List) => ("tools list", list_tools(json)),
         Command::Tools(Tools::Schema { name }) => ("tools schema", schema(name, json)),
@@ -85,9 +88,14 @@ fn tool(root: Option<&Path>, name: &str, params: Value, json: bool) -> Result<()
     Ok(print_line(call(open(root)?, name, params, limit, json)?)?)
 }
 
-fn index(root: Option<&Path>, force: bool, json: bool) -> Result<(), Failure> {
+fn index(root: Option<&Path>, force: bool, watch: bool, json: bool) -> Result<(), Failure> {
     let session = open(root)?;
-    Ok(print_line(job::run(None, move |control| Ok(render("index", session.index(force, control)?, json)))?)?)
+    print_line(job::run(None, move |control| Ok(render("index", session.index(force, control)?, json)))?)?;
+    if !watch {
+        return Ok(());
+    }
+    session.watch();
+    watch::follow(session, Fallback::Polling, |update| Ok(print_line(render("index", update, json))?))
 }
 
 fn status(root: Option<&Path>, json: bool) -> Result<(), Failure> {

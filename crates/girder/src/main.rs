@@ -14,6 +14,7 @@ mod job;
 mod mcp;
 mod output;
 mod tool_command;
+mod watch;
 
 use std::process::ExitCode;
 use std::sync::Arc;

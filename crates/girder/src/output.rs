@@ -72,6 +72,11 @@ pub(crate) fn error_text(error: &ToolError) -> String {
     format!("error: {}", error.message)
 }
 
+pub(crate) fn warn(message: impl Display) {
+    // There is nowhere left to report a failed write.
+    let _ = writeln!(io::stderr(), "warning: {message}");
+}
+
 pub(crate) fn render(name: &str, reply: Reply, json: bool) -> String {
     if json { envelope(name, &Ok(reply)).to_string() } else { reply.text() }
 }

@@ -7,7 +7,7 @@ use std::path::Path;
 use std::process::{Command, Output, Stdio};
 
 pub use diff::{ChangedFile, Diff, changed};
-pub(crate) use repository::Repository;
+pub(crate) use repository::{Repository, twins_in_other_work_trees};
 
 use crate::{Error, Result};
 

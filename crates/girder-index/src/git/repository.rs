@@ -4,6 +4,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use super::{ask, run};
+use crate::root::work_tree_around;
 use crate::{Error, Result};
 
 pub(crate) struct Repository {
@@ -58,6 +59,17 @@ impl Repository {
         first_from(path).is_some_and(|tracked| tracked == path)
             || first_from(&folder).is_some_and(|tracked| tracked.starts_with(&folder))
     }
+}
+
+/// The folders that stand where `folder` does in the repository's other work trees.
+pub(crate) fn twins_in_other_work_trees(folder: &Path) -> Vec<PathBuf> {
+    let has_others = |top: &&Path| !top.join(".git").is_dir() || top.join(".git/worktrees").exists();
+    let Some(inner) = work_tree_around(folder).filter(has_others).and_then(|top| folder.strip_prefix(top).ok()) else {
+        return Vec::new();
+    };
+    let listed = run(folder, &["worktree", "list", "--porcelain"]).unwrap_or_default();
+    let tops = listed.lines().filter_map(|line| line.strip_prefix("worktree "));
+    tops.filter_map(|top| dunce::canonicalize(Path::new(top).join(inner)).ok()).filter(|twin| twin != folder).collect()
 }
 
 pub(super) fn common_dir(folder: &Path) -> Result<PathBuf> {

@@ -1,8 +1,8 @@
 //! The store's files, and how processes share them.
 //!
 //! A whole new store is written beside the old one with no journal, and then takes its name. Readers of the old one
-//! keep its files open and notice nothing. Connections are only opened under the lock, so none can pair one store
-//! with the other's log.
+//! keep its files open and notice nothing. Connections are only opened under a lock that the swap needs, so none can
+//! pair one store with the other's log.
 
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
@@ -13,10 +13,15 @@ use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags};
 use sha2::{Digest, Sha256};
 
+use super::prune::prune_if_due;
 use super::{FORMAT, Reader, Writer};
 use crate::{Control, Error, Result};
 
-const STORE: &str = "project.aether";
+pub(super) const STORE: &str = "project.aether";
+/// Held by the one process that may write.
+pub(super) const LOCK: &str = "lock";
+/// Held only while a new store takes the name, so that a hook need not wait for a writer.
+const SWAP_LOCK: &str = "swap-lock";
 const STAGED: &str = "staged.aether";
 const LOCK_RETRY: Duration = Duration::from_millis(5);
 /// The first reader to arrive indexes the log, and others that start with it must let it finish.
@@ -40,11 +45,11 @@ impl Disk {
         Self { root: root.to_owned(), path: folder.join(STORE), folder }
     }
 
-    /// The latest generation, read-only. Fails at once if a writer holds the lock.
+    /// The latest generation, read-only, whether or not the next is being written.
     pub(crate) fn peek(&self) -> Result<Reader> {
-        let path = self.folder.join("lock");
-        let lock = File::open(&path).map_err(Error::io(&path))?;
-        lock.try_lock_shared().map_err(io::Error::from).map_err(Error::io(&path))?;
+        let path = self.folder.join(SWAP_LOCK);
+        let lock = Lock(File::open(&path).map_err(Error::io(&path))?);
+        lock.0.lock_shared().map_err(Error::io(&path))?;
         let connection = self.connect(OpenFlags::SQLITE_OPEN_READ_ONLY)?;
         connection.busy_timeout(PEEK_PATIENCE)?;
         Reader::new(connection, &self.root)
@@ -64,11 +69,14 @@ impl Disk {
         #[cfg(unix)]
         std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
         builder.recursive(true).create(&self.folder).map_err(Error::io(&self.folder))?;
-        let path = self.folder.join("lock");
-        let file = File::options().create(true).truncate(false).write(true).open(&path).map_err(Error::io(&path))?;
+        let path = self.folder.join(LOCK);
+        let lock = Lock::create(&path)?;
         loop {
-            match file.try_lock() {
-                Ok(()) => return Ok(LockedDisk { disk: self, lock: file }),
+            match lock.0.try_lock() {
+                Ok(()) => {
+                    prune_if_due(&self.folder, &self.root);
+                    return Ok(LockedDisk { disk: self, _lock: lock });
+                }
                 Err(TryLockError::Error(error)) => return Err(Error::io(&path)(error)),
                 Err(TryLockError::WouldBlock) => {
                     control.begin("waiting", 0);
@@ -80,9 +88,24 @@ impl Disk {
     }
 }
 
+struct Lock(File);
+
+impl Lock {
+    fn create(path: &Path) -> Result<Self> {
+        File::options().create(true).truncate(false).write(true).open(path).map(Self).map_err(Error::io(path))
+    }
+}
+
+impl Drop for Lock {
+    fn drop(&mut self) {
+        // Closing is not enough while a child that another thread has forked still shares the descriptor.
+        self.0.unlock().ok();
+    }
+}
+
 pub(crate) struct LockedDisk<'a> {
     disk: &'a Disk,
-    lock: File,
+    _lock: Lock,
 }
 
 impl LockedDisk<'_> {
@@ -103,11 +126,21 @@ impl LockedDisk<'_> {
         Writer::create(self.connect_staged()?, &self.disk.root)
     }
 
+    /// Starts from a copy of another checkout's store. Its stamps vouch for no file here, so each will be hashed.
+    pub(crate) fn borrow_from(&self, other: &Disk) -> Result<()> {
+        self.remove(STAGED)?;
+        let copy = other.peek()?.copy_to(self.connect_staged()?)?;
+        copy.execute("UPDATE meta SET data = ? WHERE name = 'root'", [self.disk.root.to_string_lossy()])?;
+        self.publish(copy)
+    }
+
     pub(crate) fn publish(&self, staged: Connection) -> Result<()> {
         staged.execute_batch("PRAGMA journal_mode = WAL")?;
         staged.close().map_err(|(_, error)| error)?;
         let path = self.disk.folder.join(STAGED);
         File::options().write(true).open(&path).and_then(|file| file.sync_all()).map_err(Error::io(&path))?;
+        let swap = Lock::create(&self.disk.folder.join(SWAP_LOCK))?;
+        swap.0.lock().map_err(Error::io(&self.disk.folder))?;
         self.remove(STORE)?;
         fs::rename(&path, &self.disk.path).map_err(Error::io(&path))
     }
@@ -158,7 +191,5 @@ impl Drop for LockedDisk<'_> {
     fn drop(&mut self) {
         // What a cancelled or failed build left. If it stays, the next build removes it.
         fs::remove_file(self.disk.folder.join(STAGED)).ok();
-        // Closing is not enough while a child that another thread has forked still shares the descriptor.
-        self.lock.unlock().ok();
     }
 }

@@ -4,6 +4,7 @@
 //! goes through `postings` or `search`.
 
 mod disk;
+mod prune;
 mod reader;
 mod writer;
 
@@ -20,10 +21,11 @@ pub(crate) use writer::{Write, Writer};
 use crate::{Error, Result};
 
 /// Changes whenever the schema, a stored type or the words of a search row do.
-const FORMAT: u32 = 2;
+const FORMAT: u32 = 3;
 
 /// `search` keeps full detail because without content, FTS5 has no other way to count words for BM25. Its rows are
 /// numbered in the order of writing, which is the only order that it takes quickly; `search_runs` says whose they are.
+/// `retired` has what was extracted from content that no file has any more, numbered by the bytes written so far.
 const SCHEMA: &str = "
     CREATE TABLE meta (name TEXT PRIMARY KEY, data NOT NULL);
     CREATE TABLE entries (file INTEGER PRIMARY KEY, data BLOB NOT NULL);
@@ -32,6 +34,10 @@ const SCHEMA: &str = "
     CREATE TABLE links (file INTEGER PRIMARY KEY, data BLOB NOT NULL);
     CREATE TABLE reads (file INTEGER PRIMARY KEY, data BLOB NOT NULL);
     CREATE TABLE types (file INTEGER PRIMARY KEY, data BLOB NOT NULL);
+    CREATE TABLE retired (
+        end_offset INTEGER PRIMARY KEY, hash BLOB NOT NULL, dialect TEXT NOT NULL,
+        outline BLOB NOT NULL, header BLOB NOT NULL, facts BLOB NOT NULL, UNIQUE (hash, dialect)
+    );
     CREATE TABLE postings (key_and_file INTEGER PRIMARY KEY);
     CREATE TABLE search_runs (first_row INTEGER PRIMARY KEY, file INTEGER NOT NULL UNIQUE, keys BLOB NOT NULL);
     CREATE VIRTUAL TABLE search USING fts5(

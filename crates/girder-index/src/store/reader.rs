@@ -5,13 +5,14 @@ use std::sync::{Arc, Mutex};
 
 use girder_model::{DefKey, FileId, Target};
 use rusqlite::backup::{Backup, StepResult};
-use rusqlite::{Connection, Row};
+use rusqlite::{Connection, OptionalExtension, Row};
 use serde::de::DeserializeOwned;
 
 use super::{Blob, Part};
 use crate::catalog::{Catalog, Entry, Version};
 use crate::pool::lock;
 use crate::postings::Key;
+use crate::reuse::ContentKey;
 use crate::{Error, Result};
 
 /// The weights are those of the name, the context, the doc and the body.
@@ -54,8 +55,20 @@ impl Reader {
     }
 
     pub(crate) fn part<T: DeserializeOwned>(&self, part: Part, file: FileId) -> Result<T> {
-        let blob = part.read(&lock(&self.connection), file)?;
-        blob.ok_or(Error::Damaged("a record is missing"))?.decode()
+        self.blob(part, file)?.decode()
+    }
+
+    pub(crate) fn blob(&self, part: Part, file: FileId) -> Result<Blob> {
+        part.read(&lock(&self.connection), file)?.ok_or(Error::Damaged("a record is missing"))
+    }
+
+    /// The outline, the header and the facts.
+    pub(crate) fn retired(&self, key: ContentKey) -> Result<Option<[Blob; 3]>> {
+        let connection = lock(&self.connection);
+        let mut select =
+            connection.prepare_cached("SELECT outline, header, facts FROM retired WHERE hash = ? AND dialect = ?")?;
+        let blobs = |row: &Row| Ok([row.get(0)?, row.get(1)?, row.get(2)?].map(Blob));
+        Ok(select.query_row((key.hash, key.dialect), blobs).optional()?)
     }
 
     /// One part of every file, left for other threads to decode.
@@ -100,9 +113,7 @@ impl Reader {
         Ok(hits)
     }
 
-    /// A database in memory has no generations, so the next one starts as a copy.
-    pub(crate) fn copy_to_memory(&self) -> Result<Connection> {
-        let mut copy = Connection::open_in_memory()?;
+    pub(crate) fn copy_to(&self, mut copy: Connection) -> Result<Connection> {
         let outcome = Backup::new(&lock(&self.connection), &mut copy)?.step(-1)?;
         if outcome == StepResult::Done { Ok(copy) } else { Err(Error::Damaged("it could not be copied")) }
     }

@@ -11,9 +11,12 @@ use crate::Result;
 use crate::catalog::{Catalog, Entry};
 use crate::listing::Listing;
 use crate::postings::{self, Key};
+use crate::reuse::ContentKey;
 use crate::words::SearchRow;
 
 const POSTINGS_PER_STATEMENT: usize = 256;
+/// What is extracted from about as many bytes of source.
+const RETIRED_BYTES: i64 = 24 << 20;
 
 /// A change, with everything serialised by the thread that made it.
 pub(crate) enum Write {
@@ -98,6 +101,17 @@ impl Writer {
                 .execute([file.0])?;
         }
         self.remove_search_rows(file)
+    }
+
+    /// Keeps an outline, a header and facts, at the cost of the oldest that are kept.
+    pub(crate) fn retire(&self, key: ContentKey, [outline, header, facts]: [Blob; 3]) -> Result<()> {
+        let mut last = self.connection.prepare_cached("SELECT coalesce(max(end_offset), 0) FROM retired")?;
+        let end =
+            last.query_row([], |row| row.get::<_, i64>(0))? + (outline.0.len() + header.0.len() + facts.0.len()) as i64;
+        let mut insert = self.connection.prepare_cached("INSERT OR REPLACE INTO retired VALUES (?, ?, ?, ?, ?, ?)")?;
+        insert.execute((end, key.hash, key.dialect, outline.0, header.0, facts.0))?;
+        self.connection.prepare_cached("DELETE FROM retired WHERE end_offset < ?")?.execute([end - RETIRED_BYTES])?;
+        Ok(())
     }
 
     pub(crate) fn put_entry(&self, entry: &Entry) -> Result<()> {

@@ -6,4 +6,6 @@ mod incremental;
 mod listing;
 mod lookup;
 mod project;
+mod reuse;
 mod sharing;
+mod watching;

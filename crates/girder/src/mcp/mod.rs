@@ -17,11 +17,11 @@ use crate::job;
 use crate::output::{Failure, internal};
 
 /// Serves one client on stdin and stdout, until it leaves.
-pub(crate) fn serve(root: Option<&Path>) -> Result<(), Failure> {
+pub(crate) fn serve(root: Option<&Path>, watch: bool) -> Result<(), Failure> {
     let time_limit = job::time_limit()?;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
     let outcome = runtime.block_on(async {
-        match Server::new(Root::open(root), time_limit).serve(Stdio::open()).await {
+        match Server::new(Root::open(root, watch), time_limit).serve(Stdio::open()).await {
             Ok(running) => running.waiting().await.map(drop).map_err(internal),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(error) => Err(internal(error)),

@@ -1,6 +1,7 @@
 //! A session, with the indexing that runs behind its calls.
 
 use std::path::Path;
+use std::thread;
 
 use girder_tools::{Control, Session, ToolError};
 use serde_json::Value;
@@ -8,6 +9,7 @@ use tokio::sync::watch;
 use tokio::task::spawn_blocking;
 
 use crate::output::internal;
+use crate::watch::{Fallback, follow};
 use crate::{commands, job};
 
 pub(super) struct Project {
@@ -18,8 +20,13 @@ pub(super) struct Project {
 
 impl Project {
     /// Opens a root and starts to index it.
-    pub(super) fn open(root: Option<&Path>) -> Result<Self, ToolError> {
+    pub(super) fn open(root: Option<&Path>, watch: bool) -> Result<Self, ToolError> {
         let project = Self { session: commands::open(root)?, background: watch::Sender::new(None) };
+        if watch {
+            let session = project.session;
+            session.watch();
+            thread::Builder::new().spawn(|| follow(session, Fallback::Calls, |_| Ok(())).is_ok()).map_err(internal)?;
+        }
         project.index_in_background();
         Ok(project)
     }

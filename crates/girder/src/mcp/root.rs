@@ -24,17 +24,18 @@ pub(super) enum Root {
     Refused {
         reason: String,
         offered: OnceLock<Project>,
+        watch: bool,
     },
     /// `PATH` names no folder. Answering for another would hide the mistake.
     Missing(String),
 }
 
 impl Root {
-    pub(super) fn open(path: Option<&Path>) -> Self {
-        match Project::open(path) {
+    pub(super) fn open(path: Option<&Path>, watch: bool) -> Self {
+        match Project::open(path, watch) {
             Ok(project) => Self::Given(project),
             Err(error) if path.is_none_or(Path::is_dir) => {
-                Self::Refused { reason: error.message, offered: OnceLock::new() }
+                Self::Refused { reason: error.message, offered: OnceLock::new(), watch }
             }
             Err(error) => Self::Missing(error.message),
         }
@@ -43,7 +44,7 @@ impl Root {
     pub(super) fn project(&self) -> Result<&Project, ToolError> {
         let project = match self {
             Self::Given(project) => Ok(project),
-            Self::Refused { reason, offered } => offered.get().ok_or(reason),
+            Self::Refused { reason, offered, .. } => offered.get().ok_or(reason),
             Self::Missing(reason) => Err(reason),
         };
         project.map_err(|reason| {
@@ -83,7 +84,7 @@ impl Root {
     fn adopt(&self, offer: ListRootsResult) {
         if let Some(vacancy) = self.vacancy()
             && let Some(path) = offer.roots.first().and_then(|root| Url::parse(&root.uri).ok()?.to_file_path().ok())
-            && let Ok(project) = Project::open(Some(&path))
+            && let Ok(project) = Project::open(Some(&path), matches!(self, Self::Refused { watch: true, .. }))
         {
             vacancy.get_or_init(|| project);
         }

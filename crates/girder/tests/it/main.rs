@@ -8,3 +8,4 @@ mod mcp;
 mod project;
 #[cfg(unix)]
 mod slow_calls;
+mod watch;

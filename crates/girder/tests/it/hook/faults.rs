@@ -66,7 +66,7 @@ fn a_project_with_no_index_gets_nothing_and_nothing_is_made() {
 }
 
 #[test]
-fn the_store_is_only_read_and_a_locked_or_damaged_one_is_silent() {
+fn the_store_is_only_read_even_under_a_writer_and_a_damaged_one_is_silent() {
     let project = indexed(&[]);
     let (store, events) = (project.store(), [project.start(), project.edit(PAY, "charge", "bill")]);
     let are_advised = || events.each_ref().map(|event| !project.advice(event).is_empty());
@@ -77,7 +77,7 @@ fn the_store_is_only_read_and_a_locked_or_damaged_one_is_silent() {
 
     let lock = fs::File::open(store.with_file_name("lock")).unwrap();
     lock.lock().unwrap();
-    assert_eq!(are_advised(), [false; 2]);
+    assert_eq!(are_advised(), [true; 2]);
     lock.unlock().unwrap();
 
     fs::write(&store, "garbage".repeat(1000)).unwrap();

@@ -86,8 +86,7 @@ impl Project {
     }
 
     fn store(&self) -> PathBuf {
-        let only = |folder: PathBuf| fs::read_dir(folder).unwrap().next().unwrap().unwrap().path();
-        only(only(self.beside("state/projects"))).join("project.aether")
+        self.run(&["status", "--json"]).result()["store"].as_str().unwrap().into()
     }
 }
 
