@@ -5,6 +5,7 @@ mod freshness;
 mod incremental;
 mod listing;
 mod lookup;
+mod panics;
 mod project;
 mod reuse;
 mod sharing;
