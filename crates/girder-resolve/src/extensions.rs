@@ -1,19 +1,47 @@
 //! Members that blocks elsewhere add to a type, by themselves or by implementing an interface for it.
 
-use girder_model::{ClassId, Holding, Name, Rule, ScopeId, Spaces, Subject, Topic};
+use girder_model::{ClassId, Guess, Holding, Name, Rule, ScopeId, Spaces, Subject, Topic};
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use crate::infer::{Fit, Inference, is_held_otherwise};
-use crate::meaning::{Hit, Hits, Meaning};
+use crate::meaning::{Hit, Hits, MAX_NAMESAKES, Meaning};
 use crate::members::{Owner, Query};
 use crate::resolver::{At, Resolver, Unit};
 use crate::ty::{Bindings, Ty, Var};
+
+/// The members of a type with more extensions than this are indexed by name.
+const MAX_SCANNED: usize = 64;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Extension<'a> {
     pub(crate) class: At<'a, ClassId>,
     subject: Ty<'a>,
     pub(crate) interface: Option<Ty<'a>>,
+}
+
+impl<'a> Extension<'a> {
+    fn extends(&self, ty: Ty<'a>) -> bool {
+        self.subject.alternatives().iter().any(|one| one.has_head_of(ty))
+    }
+
+    /// Its own members, and those of its interface.
+    fn member_scopes(self) -> impl Iterator<Item = At<'a, ScopeId>> {
+        std::iter::once(self.class).chain(self.interface.and_then(Ty::class)).map(|class| class.members())
+    }
+}
+
+/// Which of a topic's extensions have a member of some name.
+pub(crate) struct MemberIndex<'a> {
+    /// The hash of a name and the position of an extension, in order.
+    entries: &'a [(u64, usize)],
+    /// Where a member could be added.
+    units: Vec<Unit<'a>>,
+}
+
+/// The prelude that declares a type, unless that is the global one.
+fn home_of(ty: Ty<'_>) -> Option<Unit<'_>> {
+    ty.class().map(|class| class.unit).filter(|unit| !unit.package.is_empty())
 }
 
 fn name_of<'a>(ty: Ty<'a>) -> Option<Name<'a>> {
@@ -63,11 +91,27 @@ impl<'a> Resolver<'a> {
 
     /// The extensions that name the class of `ty`, whatever they say of its arguments.
     pub(crate) fn extensions_of(&mut self, ty: Ty<'a>) -> impl Iterator<Item = Extension<'a>> + Clone + use<'a> {
-        let home = ty.class().map(|class| class.unit).filter(|unit| !unit.package.is_empty());
-        let all = name_of(ty).map_or(&[][..], |name| self.extensions_under(Subject::ExtensionOf, name, home));
-        let is_of_type =
-            move |extension: &Extension<'a>| extension.subject.alternatives().iter().any(|one| one.has_head_of(ty));
-        all.iter().copied().filter(is_of_type)
+        let all = name_of(ty).map_or(&[][..], |name| self.extensions_under(Subject::ExtensionOf, name, home_of(ty)));
+        all.iter().copied().filter(move |extension| extension.extends(ty))
+    }
+
+    /// Those of [`Self::extensions_of`] that may have the member, in the same order.
+    fn extensions_with(&mut self, ty: Ty<'a>, member: Name) -> impl Iterator<Item = Extension<'a>> + use<'a> {
+        let (mut scanned, mut all, mut indexed): (&[_], &[_], &[_]) = (&[], &[], &[]);
+        if let Some(name) = name_of(ty) {
+            all = self.extensions_under(Subject::ExtensionOf, name, home_of(ty));
+            if all.len() <= MAX_SCANNED {
+                scanned = all;
+            } else {
+                let key = (Topic::new(Subject::ExtensionOf, name.hash), home_of(ty));
+                let index = self.member_indexes.entry(key).or_insert_with(|| index_members(all, self.arena));
+                index.units.iter().for_each(|unit| unit.record_name(member));
+                let from = &index.entries[index.entries.partition_point(|&(hash, _)| hash < member.hash)..];
+                indexed = &from[..from.partition_point(|&(hash, _)| hash == member.hash)];
+            }
+        }
+        let indexed = indexed.iter().map(move |&(_, position)| &all[position]);
+        scanned.iter().chain(indexed).copied().filter(move |extension| extension.extends(ty))
     }
 
     /// What an extension's type parameters stand for when it is applied to `ty`, and how surely it applies.
@@ -85,10 +129,11 @@ impl<'a> Resolver<'a> {
     pub(crate) fn extension_member(&mut self, ty: Ty<'a>, query: Query<'a>) -> Meaning<'a> {
         let (mut inherent, mut implemented) = (Hits::new(), SmallVec::<[(bool, bool, Hit); 2]>::new());
         let query = Query { receiver: query.receiver.or(Some(ty)), ..query };
-        let extensions = self.extensions_of(ty);
         // Two modules of one outside package may each have a trait of the name.
         let is_spelled_alike = |one: Option<Ty<'a>>| matches!((one, query.through), (Some(Ty::Outside(one)), Some(Ty::Outside(wanted))) if one.is_same(wanted) && one.module == wanted.module);
-        let has_spelling = extensions.clone().any(|extension| is_spelled_alike(extension.interface));
+        let has_spelling = matches!(query.through, Some(Ty::Outside(_)))
+            && self.extensions_of(ty).any(|extension| is_spelled_alike(extension.interface));
+        let extensions = self.extensions_with(ty, query.name);
         for extension in extensions.filter(|extension| !has_spelling || is_spelled_alike(extension.interface)) {
             let is_wanted = query.through.is_none_or(|wanted| {
                 extension.interface.is_some_and(|one| one.has_head_of(wanted) && self.fit(one, wanted) != Fit::No)
@@ -106,6 +151,9 @@ impl<'a> Resolver<'a> {
                     let is_held_alike = !is_held_otherwise(extension.subject, query.receiver.unwrap_or(ty));
                     implemented.extend(hits.into_iter().map(|hit| (is_in_scope, is_held_alike, hit)));
                 }
+            }
+            if inherent.len() + implemented.len() > MAX_NAMESAKES {
+                return Meaning::doubtful(Rule::TooManyNamesakes, Guess::Members);
             }
         }
         if inherent.is_empty() {
@@ -241,6 +289,18 @@ impl<'a> Resolver<'a> {
 }
 
 fn declares(extension: Extension, query: Query) -> bool {
-    let has = |scope: At<ScopeId>| scope.bindings(query.name, query.spaces).next().is_some();
-    has(extension.class.members()) || extension.interface.and_then(Ty::class).is_some_and(|class| has(class.members()))
+    extension.member_scopes().any(|scope| scope.bindings(query.name, query.spaces).next().is_some())
+}
+
+fn index_members<'a>(extensions: &[Extension<'a>], arena: &'a bumpalo::Bump) -> MemberIndex<'a> {
+    let (mut entries, mut units) = (Vec::new(), FxHashSet::default());
+    for (position, extension) in extensions.iter().enumerate() {
+        for scope in extension.member_scopes() {
+            units.insert(scope.unit);
+            entries.extend(scope.name_hashes().map(|hash| (hash, position)));
+        }
+    }
+    entries.sort_unstable();
+    entries.dedup();
+    MemberIndex { entries: arena.alloc_slice_copy(&entries), units: units.into_iter().collect() }
 }

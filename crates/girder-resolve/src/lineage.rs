@@ -18,6 +18,7 @@ impl<'a> Resolver<'a> {
         let itself = self.instance(class, &[]);
         self.lineages.insert(class, self.slice(&[itself]));
         let mut order = vec![itself];
+        let mut has_one_line = false;
         if !matches!(class.get().kind, ClassKind::Anonymous | ClassKind::Patch) {
             let bases = self.bases(class);
             let lines: Vec<Tys> = bases
@@ -25,6 +26,7 @@ impl<'a> Resolver<'a> {
                 .take(MAX_ANCESTORS)
                 .map(|&base| self.step(Tys::from_slice(&[Ty::Unknown]), |this| this.ancestors(base)))
                 .collect();
+            has_one_line = lines.len() == 1;
             match self.semantics.ancestry {
                 Ancestry::Linearized => order.extend(lines.iter().flatten()),
                 Ancestry::BreadthFirst => {
@@ -38,7 +40,7 @@ impl<'a> Resolver<'a> {
             let others = if keeps_last { &order[position + 1..] } else { &order[..position] };
             position > 0
                 && (order[position].has_head_of(itself)
-                    || others.iter().any(|other| other.has_head_of(order[position])))
+                    || (!has_one_line && others.iter().any(|other| other.has_head_of(order[position]))))
         };
         let mut distinct: Tys =
             (0..order.len()).filter(|&position| !is_repeat(position)).map(|position| order[position]).collect();

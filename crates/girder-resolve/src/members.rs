@@ -113,7 +113,7 @@ impl<'a> Resolver<'a> {
     fn bounded_member(&mut self, variable: Ty<'a>, query: Query<'a>) -> Meaning<'a> {
         let bound = self.upper_bound(variable).unwrap_or(Ty::Unknown);
         let found = self.search(bound, query.on(variable));
-        if !found.hits.is_empty() || !self.semantics.extensions {
+        if !found.hits.is_empty() || found.rule == Rule::TooManyNamesakes || !self.semantics.extensions {
             return found;
         }
         let added = self.blanket_member(variable, query, true);
@@ -222,7 +222,8 @@ impl<'a> Resolver<'a> {
             }
             found = self.beyond_lineage(lineage, query.on(ty));
         }
-        if found.hits.is_empty() && self.semantics.extensions && instance.class.unit.file.is_some() {
+        let is_unmatched = found.hits.is_empty() && found.rule != Rule::TooManyNamesakes;
+        if is_unmatched && self.semantics.extensions && instance.class.unit.file.is_some() {
             let likely = self.blanket_member(ty, query, true);
             if !likely.is_absent() {
                 return likely;

@@ -11,6 +11,11 @@ use crate::members::Query;
 use crate::resolver::{At, Question, Resolver, Unit};
 use crate::ty::{Outside, Ty, Var};
 
+/// Each name is sought through every glob import of a scope. In scopes with more than the first, one file may make
+/// the second many searches in all; after that, the names that they could supply are unknown.
+const MANY_GLOBS: usize = 64;
+const MAX_GLOB_SEARCHES: usize = 1_000_000;
+
 /// Who is looking into a scope.
 #[derive(Clone, Copy, PartialEq)]
 enum Access {
@@ -107,9 +112,16 @@ impl<'a> Resolver<'a> {
         if own.is_found() {
             return own;
         }
+        let globs = &scope.unit.facts[scope.id].globs;
+        if globs.len() > MANY_GLOBS {
+            self.glob_searches += globs.len();
+            if self.glob_searches > MAX_GLOB_SEARCHES {
+                return Meaning::doubtful(Rule::Import, Guess::Free);
+            }
+        }
         let (mut unsure, mut dormant) = (own, Meaning::ABSENT);
         let mut found = Meanings::new();
-        for glob in &scope.unit.facts[scope.id].globs {
+        for glob in globs {
             if access == Access::Full || matches!(glob.kind, GlobKind::Public | GlobKind::Enclosing) {
                 match self.through_glob(scope.unit, *glob, name, spaces) {
                     meaning

@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 use girder_model::{
     BindingFlags, ClassId, ClassKind, Dispatch, Name, Receiver, Selector, Spaces, Target, TypeKey, TypeRecord,
 };
-use rustc_hash::{FxHashSet, FxHasher};
+use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
 
 use crate::calls::parameters;
 use crate::meaning::{Hit, Hits};
@@ -56,7 +56,12 @@ impl<'a> Resolver<'a> {
         if !self.semantics.structural_interfaces {
             return Some(Dispatch { receiver: Receiver::SubtypeOf(key_of(receiver)?), selector: by_name(name) });
         }
-        let required: Vec<_> = self.method_set(receiver).into_iter().map(|(selector, _)| selector).collect();
+        let known = receiver.class().and_then(|class| self.required.get(&class)).cloned();
+        let required = known.unwrap_or_else(|| {
+            let required: Vec<_> = self.method_set(receiver).into_iter().map(|(selector, _)| selector).collect();
+            self.required.extend(receiver.class().map(|class| (class, required.clone())));
+            required
+        });
         if required.is_empty() {
             return None;
         }
@@ -225,22 +230,21 @@ impl<'a> Resolver<'a> {
 
     /// Every method that can be called on a type, in order of selector, with its body if that is in the project.
     fn method_set(&mut self, ty: Ty<'a>) -> Vec<(Selector, Option<Target>)> {
-        let mut names = FxHashSet::default();
+        // Each is sought from the nearest ancestor that has it, which spares a walk past all those that do not.
+        let mut nearest = FxHashMap::default();
         for ancestor in self.ancestors(ty) {
             let classes =
                 ancestor.class().into_iter().chain(self.extensions_of(ancestor).map(|extension| extension.class));
             let members = classes.flat_map(|class| class.all_members());
-            names.extend(
-                members
-                    .filter(|one| one.get().flags.contains(BindingFlags::RUNS))
-                    .map(|one| one.unit.name(one.get().name)),
-            );
+            for method in members.filter(|one| one.get().flags.contains(BindingFlags::RUNS)) {
+                nearest.entry(method.unit.name(method.get().name)).or_insert(ancestor);
+            }
         }
-        let mut names: Vec<Name> = names.into_iter().collect();
-        names.sort_by_key(|name| name.hash);
+        let mut names: Vec<(Name, Ty)> = nearest.into_iter().collect();
+        names.sort_by_key(|(name, _)| name.hash);
         let mut set = Vec::new();
-        for name in names {
-            for hit in self.with_own_budget(|this| this.search(ty, Query::new(name, METHODS))).hits {
+        for (name, ancestor) in names {
+            for hit in self.with_own_budget(|this| this.search(ancestor, Query::new(name, METHODS))).hits {
                 let body = hit.binding.unit.target(hit.binding.get().def).filter(|_| !hit.is(BindingFlags::ABSTRACT));
                 set.push((self.by_signature(name, hit.ty), body));
             }

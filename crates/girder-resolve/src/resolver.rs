@@ -6,13 +6,13 @@ use std::sync::Arc;
 use bumpalo::Bump;
 use girder_model::{
     Binding, BindingId, Class, ClassId, DefId, ExprId, Facts, FileId, Function, FunctionId, List, Lookup, Name, Rules,
-    ScopeId, Semantics, Spaces, Sym, Target, Topic,
+    ScopeId, Selector, Semantics, Spaces, Sym, Target, Topic,
 };
 use rustc_hash::FxHashMap;
 
 use crate::Project;
 use crate::builds::Build;
-use crate::extensions::Extension;
+use crate::extensions::{Extension, MemberIndex};
 use crate::meaning::Meaning;
 use crate::recording::Recorder;
 use crate::ty::Ty;
@@ -75,6 +75,11 @@ impl<'a> Unit<'a> {
         }
     }
 
+    /// For a lookup that is answered from [`At::name_hashes`].
+    pub(crate) fn record_name(self, name: Name) {
+        self.record(|file| Lookup::name(file, name.hash));
+    }
+
     /// None in a prelude.
     pub(crate) fn target(self, def: Option<DefId>) -> Option<Target> {
         Some(Target { file: self.file?, key: self.facts.def_keys[def?.index()] })
@@ -122,13 +127,19 @@ impl<'a> At<'a, ClassId> {
 }
 
 impl<'a> At<'a, ScopeId> {
+    /// Not recorded: whoever looks a name up among these calls [`Unit::record_name`].
+    pub(crate) fn name_hashes(self) -> impl Iterator<Item = u64> {
+        let facts = self.unit.facts;
+        facts.scope_bindings[facts[self.id].bindings.range()].iter().map(|&id| facts.names.hash(facts[id].name))
+    }
+
     pub(crate) fn bindings(
         self,
         name: Name,
         spaces: Spaces,
     ) -> impl Iterator<Item = At<'a, BindingId>> + Clone + use<'a> {
         let (facts, hash) = (self.unit.facts, name.hash);
-        self.unit.record(|file| Lookup::name(file, hash));
+        self.unit.record_name(name);
         let all = &facts.scope_bindings[facts[self.id].bindings.range()];
         let hash_of = move |id: BindingId| facts.names.hash(facts[id].name);
         let named =
@@ -163,6 +174,11 @@ pub(crate) struct Resolver<'a> {
     pub(crate) build: Build,
     pub(crate) lineages: FxHashMap<At<'a, ClassId>, &'a [Ty<'a>]>,
     pub(crate) extensions: FxHashMap<(Topic, Option<Unit<'a>>), &'a [Extension<'a>]>,
+    pub(crate) member_indexes: FxHashMap<(Topic, Option<Unit<'a>>), MemberIndex<'a>>,
+    /// The selectors of the interfaces that calls have gone through.
+    pub(crate) required: FxHashMap<At<'a, ClassId>, Vec<Selector>>,
+    /// How many glob imports have been searched in scopes that have very many.
+    pub(crate) glob_searches: usize,
     pub(crate) imports: FxHashMap<(Unit<'a>, Sym), Meaning<'a>>,
 
     files: FxHashMap<FileId, Unit<'a>>,
@@ -193,6 +209,9 @@ impl<'a> Resolver<'a> {
             build,
             lineages: FxHashMap::default(),
             extensions: FxHashMap::default(),
+            member_indexes: FxHashMap::default(),
+            required: FxHashMap::default(),
+            glob_searches: 0,
             imports: FxHashMap::default(),
 
             files: FxHashMap::default(),
