@@ -44,7 +44,8 @@ impl EditedFile {
             let new = digest(edit.after.as_deref());
             Some((old.join().ok()?, new))
         })?;
-        Some(Self { old_path, path, edit, old, new })
+        let is_refused = old.iter().chain(&new).any(|digested| digested.is_too_complex);
+        (!is_refused).then_some(Self { old_path, path, edit, old, new })
     }
 
     pub(crate) fn language(&self) -> &'static Language {

@@ -24,7 +24,7 @@ mod tokens;
 mod users;
 
 use std::ffi::OsString;
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Sender};
 use std::time::{Duration, Instant};
@@ -92,7 +92,7 @@ fn output(arguments: Vec<OsString>) -> Option<String> {
 fn best_in_time(home: PathBuf) -> Option<Draft> {
     let (start, deadline) = (Instant::now(), limit("GIRDER_HOOK_TIMEOUT_MS", DEADLINE_MS));
     let (sender, drafts) = mpsc::channel();
-    parsing_thread().spawn(move || advise(&home, &sender)).ok()?;
+    parsing_thread().spawn(move || advise(io::stdin(), &home, &sender)).ok()?;
     let mut best = drafts.recv_timeout(deadline).ok()?;
     let patience = limit("GIRDER_HOOK_TESTS_MS", TESTS_MS).min(deadline.saturating_sub(start.elapsed()));
     if !best.is_final && !patience.is_zero() {
@@ -101,8 +101,16 @@ fn best_in_time(home: PathBuf) -> Option<Draft> {
     Some(best)
 }
 
-fn advise(home: &Path, drafts: &Sender<Draft>) -> Option<()> {
-    let event = Event::read(io::stdin())?;
+/// The advisory on one event, with no deadline and no guard against panics. Needs a stack of
+/// [`girder_lang::STACK_BYTES`].
+pub fn advisory(event: impl Read, home: &Path) -> Option<String> {
+    let (sender, drafts) = mpsc::channel();
+    advise(event, home, &sender);
+    drafts.try_iter().last().map(|draft| draft.text)
+}
+
+fn advise(event: impl Read, home: &Path, drafts: &Sender<Draft>) -> Option<()> {
+    let event = Event::read(event)?;
     let moment = event.hook_event_name;
     let say = |text, is_final| _ = drafts.send(Draft { moment, text, is_final });
     match moment {

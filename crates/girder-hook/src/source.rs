@@ -131,8 +131,10 @@ impl<'a> Source<'a> {
         bindings.find(|binding| facts.names.get(binding.name).text == name).map(|binding| binding.flags)
     }
 
+    /// A text that is too complex counts as empty, as it does in the index.
     fn extracted(&self) -> &Extracted {
-        self.extracted.get_or_init(|| self.language.extract(self.text))
+        let extract = |text| self.language.extract(text);
+        self.extracted.get_or_init(|| extract(self.text).or_else(|_| extract("")).unwrap_or_default())
     }
 
     fn links(&self) -> &Links {

@@ -39,6 +39,7 @@ pub enum SkipReason {
     ExtractionFailed,
     /// The file's definitions are indexed, but not what it uses.
     ResolutionFailed,
+    TooComplex,
 }
 
 impl fmt::Display for SkipReason {
@@ -51,6 +52,7 @@ impl fmt::Display for SkipReason {
             Self::Symlink => "a symbolic link",
             Self::NotRegular => "not a regular file",
             Self::NameNotUnicode => "its name is not valid Unicode",
+            Self::TooComplex => "too complex to parse in 10 million steps",
             Self::ExtractionFailed => "internal fault while parsing it",
             Self::ResolutionFailed => "internal fault while resolving it; its calls are missing",
         })

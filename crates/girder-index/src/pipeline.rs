@@ -225,14 +225,14 @@ impl Extractor<'_> {
 
         let known = self.update.earlier.as_ref().map(|earlier| earlier.extracted(&entry)).transpose()?.flatten();
         let lowered = unless_it_panics(|| {
-            let extracted = known.unwrap_or_else(|| {
+            let extracted = known.or_else(|| {
                 self.parsed.fetch_add(1, Ordering::Relaxed);
-                language.extract(&text)
-            });
-            (words::search_rows(&entry.path, &text, &extracted.outline), extracted)
+                language.extract(&text).ok()
+            })?;
+            Some((words::search_rows(&entry.path, &text, &extracted.outline), extracted))
         });
-        let Some((rows, Extracted { outline, header, facts })) = lowered else {
-            entry.fault = Some(SkipReason::ExtractionFailed);
+        let Some(Some((rows, Extracted { outline, header, facts }))) = lowered else {
+            entry.fault = Some(if lowered.is_some() { SkipReason::TooComplex } else { SkipReason::ExtractionFailed });
             return Ok(Some((entry, None)));
         };
         entry.header = header;

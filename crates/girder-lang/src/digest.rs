@@ -12,6 +12,15 @@ pub struct Digested {
     pub digests: Vec<Digest>,
     /// Of the code outside every definition.
     pub top_level: u64,
+    /// The text was refused, so its outline is empty and broken from the first line.
+    pub is_too_complex: bool,
+}
+
+impl Digested {
+    pub(crate) fn too_complex() -> Self {
+        let outline = Outline { broken_lines: vec![1], ..Outline::default() };
+        Self { outline, digests: Vec::new(), top_level: 0, is_too_complex: true }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -125,5 +134,5 @@ pub(crate) fn digest(outline: Outline, tokens: &[Token]) -> Digested {
         }
     }
     open.into_iter().for_each(close);
-    Digested { digests, top_level: top_level.body.finish(), outline }
+    Digested { digests, top_level: top_level.body.finish(), outline, is_too_complex: false }
 }

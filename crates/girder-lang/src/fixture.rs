@@ -37,7 +37,7 @@ pub(crate) fn check_references(project: &str, expected: Expect) {
 }
 
 pub(crate) fn check_outline(path: &str, text: &str, expected: Expect) {
-    let outline = language_of(path).unwrap().extract(text.trim_start()).outline;
+    let outline = language_of(path).unwrap().extract(text.trim_start()).unwrap().outline;
     let mut printed = String::new();
     for one in outline.definitions {
         let test = if one.flags.contains(girder_model::DefFlags::TEST) { " (test)" } else { "" };
@@ -47,12 +47,13 @@ pub(crate) fn check_outline(path: &str, text: &str, expected: Expect) {
     expected.assert_eq(&printed);
 }
 
-fn sites(project: &str, kinds: &[SiteKind]) -> String {
+pub(crate) fn sites(project: &str, kinds: &[SiteKind]) -> String {
     let mut texts: Vec<_> = project.split("//- ").skip(1).map(|file| file.split_once('\n').unwrap()).collect();
     texts.sort();
     let manifests: Vec<_> =
         texts.iter().filter(|(path, _)| is_manifest(path)).map(|&(path, text)| Manifest { path, text }).collect();
-    let files = texts.iter().filter_map(|&(path, text)| Some((path, language_of(path)?.extract(text)))).collect();
+    let files =
+        texts.iter().filter_map(|&(path, text)| Some((path, language_of(path)?.extract(text).unwrap()))).collect();
     let mut fixture = Fixture { files, publishers: HashMap::new() };
     let mut sources = Vec::new();
     for (index, (path, extracted)) in fixture.files.iter().enumerate() {

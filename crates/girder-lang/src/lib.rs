@@ -5,7 +5,9 @@
 //! - No I/O. A language sees text, paths and the text of manifests.
 //! - Shared code names no language: [`LANGUAGES`] is the only list of them.
 //! - A syntax error costs the broken region, not the file.
+//! - The work on one file is bounded in steps. Past the bound the whole file is refused, on every machine alike.
 
+mod budget;
 mod builder;
 mod digest;
 mod paths;
@@ -15,6 +17,8 @@ mod syntax;
 
 #[cfg(test)]
 mod fixture;
+#[cfg(test)]
+mod limits;
 
 #[cfg(feature = "go")]
 mod go;
@@ -29,12 +33,13 @@ mod typescript;
 
 use girder_model::{DefFlags, Definition, Extracted, Rules};
 
+pub use crate::budget::TooComplex;
 use crate::builder::Builder;
 pub use crate::digest::{Digest, Digested};
 pub use crate::runner::{SelectedTest, TestCommand, test_commands};
 
 /// Changes whenever the same text would give other facts or links, so that stored ones are dropped.
-pub const VERSION: u32 = 3;
+pub const VERSION: u32 = 4;
 
 /// The stack that extraction and resolution need at their limits of nesting.
 pub const STACK_BYTES: usize = 64 << 20;
@@ -95,18 +100,20 @@ impl Language {
     }
 
     /// Needs a stack of [`STACK_BYTES`].
-    pub fn extract(&self, text: &str) -> Extracted {
+    pub fn extract(&self, text: &str) -> Result<Extracted, TooComplex> {
         let mut builder = Builder::new(text, false);
         (self.lower)(&mut builder);
-        builder.finish().0
+        Ok(builder.finish()?.0)
     }
 
     /// Needs a stack of [`STACK_BYTES`].
     pub fn digest(&self, text: &str) -> Digested {
         let mut builder = Builder::new(text, true);
         (self.lower)(&mut builder);
-        let (extracted, tokens) = builder.finish();
-        digest::digest(extracted.outline, &tokens)
+        match builder.finish() {
+            Ok((extracted, tokens)) => digest::digest(extracted.outline, &tokens),
+            Err(TooComplex) => Digested::too_complex(),
+        }
     }
 
     /// Whether a path holds tests or their support code.

@@ -134,8 +134,10 @@ pub(crate) fn commands_for(files: &[(&str, &str)], chosen: &[&str]) -> Vec<Strin
         .filter(|(path, _)| crate::is_manifest(path))
         .map(|&(path, text)| Manifest { path, text })
         .collect();
-    let outlines: BTreeMap<_, _> =
-        files.iter().filter_map(|&(path, text)| Some((path, language_of(path)?.extract(text).outline))).collect();
+    let outlines: BTreeMap<_, _> = files
+        .iter()
+        .filter_map(|&(path, text)| Some((path, language_of(path)?.extract(text).unwrap().outline)))
+        .collect();
     let tests = chosen.iter().map(|node| {
         let (path, qualified) = node.split_once("::").unwrap();
         let outline = &outlines[path];

@@ -4,12 +4,20 @@
 //! questions cheap, gives each language its own enums for kinds and fields, and bounds the depth that it recurses to.
 
 use std::cell::RefCell;
+use std::ops::ControlFlow;
 use std::str::FromStr;
 
 use girder_model::Span;
+use tree_sitter::{ParseOptions, ParseState};
+
+use crate::budget::Budget;
 
 /// Subtrees below this depth are dropped, and recorded as broken.
 const MAX_DEPTH: usize = 1_000;
+/// tree-sitter reports its progress after this many operations.
+const OPERATIONS_PER_REPORT: usize = 100;
+/// The lexer is given its text in pieces, since a scan that it repeats from each token counts as no operation.
+const PIECE_BYTES: usize = 256;
 
 thread_local! {
     static PARSER: RefCell<tree_sitter::Parser> = RefCell::new(tree_sitter::Parser::new());
@@ -67,12 +75,28 @@ impl<K: Term, F: Term> Grammar<K, F> {
         Self { language, kinds, fields }
     }
 
-    /// Parses `text`, which stands at `base` in its file.
-    pub(crate) fn parse<'s>(&self, text: &'s str, base: u32) -> Tree<'s, K, F> {
-        let parsed = PARSER.with_borrow_mut(|parser| {
+    fn parse_within(&self, text: &str, budget: &Budget) -> Option<tree_sitter::Tree> {
+        budget.check().ok()?;
+        let mut read = |at: usize, _| {
+            let piece = text.as_bytes().get(at..text.len().min(at + PIECE_BYTES)).unwrap_or_default();
+            // The next report stops the parse.
+            budget.spend_on_scanning(piece.len()).ok();
+            piece
+        };
+        let mut report = |_: &ParseState| match budget.spend(OPERATIONS_PER_REPORT) {
+            Ok(()) => ControlFlow::Continue(()),
+            Err(_) => ControlFlow::Break(()),
+        };
+        PARSER.with_borrow_mut(|parser| {
+            // This also drops what is left of a parse that was given up.
             parser.set_language(&self.language).expect("the grammars are built for this runtime");
-            parser.parse(text, None).expect("a parser with a language and no deadline gives a tree")
-        });
+            parser.parse_with_options(&mut read, None, Some(ParseOptions::new().progress_callback(&mut report)))
+        })
+    }
+
+    /// Parses `text`, which stands at `base` in its file. None once the file's budget is spent.
+    pub(crate) fn parse<'s>(&self, text: &'s str, base: u32, budget: &Budget) -> Option<Tree<'s, K, F>> {
+        let parsed = self.parse_within(text, budget)?;
         let root = parsed.root_node();
         let has_error = root.has_error();
         let mut nodes: Vec<Entry<K, F>> = Vec::with_capacity(root.descendant_count());
@@ -107,7 +131,7 @@ impl<K: Term, F: Term> Grammar<K, F> {
             }
         }
         drop(cursor);
-        Tree { text, base, nodes, comments, broken, parsed }
+        Some(Tree { text, base, nodes, comments, broken, parsed })
     }
 }
 

@@ -4,6 +4,7 @@ use girder_model::{Arity, BindingFlags, DefFlags, DefId, DefKey, DefKind, Defini
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Builder;
+use crate::budget::{Budget, TooComplex};
 use crate::syntax::Word;
 
 /// More would say nothing new about a file that does not parse.
@@ -29,7 +30,12 @@ pub(super) struct Draft {
 
 impl Builder<'_> {
     pub(crate) fn define(&mut self, new: NewDefinition) -> DefId {
-        let doc = self.comment_above(new.span.start);
+        let doc = self.budget.check().ok().and_then(|()| self.comment_above(new.span.start));
+        let span = Span { start: doc.map_or(new.span.start, |doc| doc.start), end: new.span.end };
+        // The names that one statement declares share its text. A budget that this spends is noticed at the finish.
+        if self.drafts.last().is_some_and(|last| last.definition.span == span) {
+            self.budget.spend_on_repeating(span.range().len()).ok();
+        }
         let parent_flags = self.owner.map_or(DefFlags::empty(), |parent| self.definition(parent).flags);
         let mut flags = new.flags | (parent_flags & DefFlags::TEST_ONLY);
         flags.set(DefFlags::LOCAL, self.in_function());
@@ -44,7 +50,7 @@ impl Builder<'_> {
             line: 0,
             first_line: 0,
             end_line: 0,
-            span: Span { start: doc.map_or(new.span.start, |doc| doc.start), end: new.span.end },
+            span,
             signature: Span { start: new.signature.start, end: new.signature.start + header.len() as u32 },
             doc: doc.unwrap_or_default(),
             arity: None,
@@ -97,7 +103,7 @@ impl Builder<'_> {
         found
     }
 
-    pub(super) fn outline(&mut self, lines: &Lines) -> Outline {
+    pub(super) fn outline(&mut self, lines: &Lines) -> Result<Outline, TooComplex> {
         self.point_overloads_at_their_bodies();
         for binding in &mut self.facts.bindings {
             if let Some(definition) = binding.def.map(|def| &self.drafts[def.index()].definition) {
@@ -108,7 +114,7 @@ impl Builder<'_> {
             }
         }
         let mut drafts = self.drafts_in_source_order();
-        qualify(&mut drafts);
+        qualify(&mut drafts, &self.budget)?;
         let mut keys = FxHashSet::from_iter([DefKey::FILE]);
         let mut definitions = Vec::with_capacity(drafts.len());
         for Draft { mut definition, name_at, .. } in drafts {
@@ -125,7 +131,7 @@ impl Builder<'_> {
         let mut broken_lines: Vec<u32> = self.broken.iter().map(|&offset| lines.line_of(offset)).collect();
         broken_lines.dedup();
         broken_lines.truncate(MAX_BROKEN_LINES);
-        Outline { definitions, lines: lines.line_of(self.text.len().saturating_sub(1) as u32), broken_lines }
+        Ok(Outline { definitions, lines: lines.line_of(self.text.len().saturating_sub(1) as u32), broken_lines })
     }
 
     fn point_overloads_at_their_bodies(&mut self) {
@@ -175,7 +181,7 @@ impl Builder<'_> {
     }
 }
 
-fn qualify(drafts: &mut [Draft]) {
+fn qualify(drafts: &mut [Draft], budget: &Budget) -> Result<(), TooComplex> {
     let mut prefixes: Vec<String> = Vec::with_capacity(drafts.len());
     for draft in drafts.iter_mut() {
         let prefix = draft.definition.parent.map_or("", |parent| &prefixes[parent.index()]);
@@ -183,6 +189,7 @@ fn qualify(drafts: &mut [Draft]) {
         let for_members = draft.member_labels.as_ref().map_or(label, |(usual, _)| usual);
         let members_prefix = [prefix, for_members, "."].concat();
         draft.definition.qualified = [prefix, label].concat();
+        budget.spend_on_repeating(prefix.len())?;
         prefixes.push(members_prefix);
     }
     for group in collisions(drafts) {
@@ -209,6 +216,7 @@ fn qualify(drafts: &mut [Draft]) {
             drafts[index].definition.qualified.push_str(&format!("~{number}"));
         }
     }
+    Ok(())
 }
 
 fn collisions(drafts: &[Draft]) -> Vec<Vec<usize>> {

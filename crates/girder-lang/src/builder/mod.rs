@@ -19,6 +19,7 @@ use self::definitions::{Draft, Lines};
 use self::flow::Flow;
 use self::scopes::Scopes;
 pub(crate) use self::scopes::{Reach, ScopeKind};
+use crate::budget::{Budget, TooComplex};
 use crate::digest::{self, Token};
 use crate::syntax::{Term, Tree, Word};
 
@@ -26,6 +27,7 @@ pub(crate) type Exprs = SmallVec<[ExprId; 4]>;
 
 pub(crate) struct Builder<'s> {
     text: &'s str,
+    pub(crate) budget: Budget,
     pub(crate) facts: Facts,
     pub(crate) header: Header,
     /// The scope that names are bound and looked up in.
@@ -82,6 +84,7 @@ impl<'s> Builder<'s> {
     pub(crate) fn new(text: &'s str, wants_tokens: bool) -> Self {
         let mut builder = Self {
             text,
+            budget: Budget::default(),
             facts: Facts { exprs: vec![Expr::Unknown, Expr::Nothing, Expr::Plain], ..Facts::default() },
             header: Header::default(),
             scope: ScopeId::FILE,
@@ -363,7 +366,8 @@ impl<'s> Builder<'s> {
         self.facts.published.push(Published { topic: Topic::new(subject, Name::new(name).hash), class: class.into() });
     }
 
-    pub(crate) fn finish(mut self) -> (Extracted, Vec<Token>) {
+    pub(crate) fn finish(mut self) -> Result<(Extracted, Vec<Token>), TooComplex> {
+        self.budget.check()?;
         self.settle_names();
         let lines = Lines::new(self.text);
         self.facts.sites.sort_by_key(|site| site.offset);
@@ -372,12 +376,12 @@ impl<'s> Builder<'s> {
         }
         self.facts.published.sort_by_key(|entry| (entry.topic, entry.class));
         self.facts.published.dedup();
-        let outline = self.outline(&lines);
+        let outline = self.outline(&lines)?;
         // The facts of a whole project stay in memory while it is resolved.
         self.facts.exprs.shrink_to_fit();
         self.facts.sites.shrink_to_fit();
         self.facts.bindings.shrink_to_fit();
         self.facts.scopes.shrink_to_fit();
-        (Extracted { outline, header: self.header, facts: self.facts }, self.tokens.unwrap_or_default())
+        Ok((Extracted { outline, header: self.header, facts: self.facts }, self.tokens.unwrap_or_default()))
     }
 }

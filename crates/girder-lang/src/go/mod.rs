@@ -106,7 +106,7 @@ struct Lowering<'b, 's> {
 }
 
 fn lower(out: &mut Builder) {
-    let tree = GRAMMAR.parse(out.text(), 0);
+    let Some(tree) = GRAMMAR.parse(out.text(), 0, &out.budget) else { return };
     out.adopt(&tree);
     out.header.is_dormant = constraints::is_constrained_to_another_build(out.text());
     Lowering { out }.visit_children(tree.root());

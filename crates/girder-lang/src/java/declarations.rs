@@ -241,7 +241,9 @@ impl Lowering<'_, '_> {
         let is_constant =
             node.is(Kind::ConstantDeclaration) || (has_modifier(node, "static") && has_modifier(node, "final"));
         for declarator in node.fields(Field::Declarator) {
-            let Some(name) = declarator.field(Field::Name) else { continue };
+            let Some(name) = declarator.field(Field::Name).filter(|_| self.out.budget.check().is_ok()) else {
+                continue;
+            };
             let def = self.define(node, name.word(), if is_constant { DefKind::Constant } else { DefKind::Field });
             let owner = self.out.own(Some(def));
             let ty = self.declared_type(node, declarator);

@@ -121,7 +121,7 @@ struct Lowering<'b, 's> {
 }
 
 fn lower(out: &mut Builder) {
-    let tree = GRAMMAR.parse(out.text(), 0);
+    let Some(tree) = GRAMMAR.parse(out.text(), 0, &out.budget) else { return };
     out.adopt(&tree);
     let on_demand = out.new_scope(None, ScopeKind::Module);
     out.scope_mut(ScopeId::FILE).parent = Some(on_demand);

@@ -75,7 +75,9 @@ impl Lowering<'_, '_> {
 
     fn quoted_annotation(&mut self, node: Node) -> ExprId {
         let Some(content) = node.child(Kind::StringContent) else { return ExprId::UNKNOWN };
-        let tree = GRAMMAR.parse(content.text(), content.start());
+        let Some(tree) = GRAMMAR.parse(content.text(), content.start(), &self.out.budget) else {
+            return ExprId::UNKNOWN;
+        };
         let annotation = tree.root().first().filter(|_| tree.broken.is_empty());
         annotation.map_or(ExprId::UNKNOWN, |annotation| self.annotation(annotation))
     }

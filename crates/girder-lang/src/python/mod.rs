@@ -16,7 +16,7 @@ use std::sync::LazyLock;
 use girder_model::{
     Ancestry, ClassId, ExprId, Layout, Manifest, Prelude, Rules, ScopeId, Semantics, SourceFile, Spaces,
 };
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::builder::{Builder, Exprs};
 use crate::prelude::Preludes;
@@ -124,7 +124,7 @@ struct Lowering<'b, 's> {
     /// The names in the annotations being lowered, any of which may be a type variable.
     annotation_names: Exprs,
     /// `__all__`, while it is a plain list.
-    exported: Option<Vec<String>>,
+    exported: Option<FxHashSet<String>>,
 }
 
 /// The function or class body being lowered.
@@ -135,11 +135,11 @@ struct Frame {
     receiver: Option<String>,
     yields: Exprs,
     /// Names declared `global` or `nonlocal`.
-    outer_names: Vec<(String, ScopeId)>,
+    outer_names: FxHashMap<String, ScopeId>,
 }
 
 fn lower(out: &mut Builder) {
-    let tree = GRAMMAR.parse(out.text(), 0);
+    let Some(tree) = GRAMMAR.parse(out.text(), 0, &out.budget) else { return };
     out.adopt(&tree);
     let mut lowering = Lowering {
         out,

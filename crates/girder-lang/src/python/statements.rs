@@ -228,7 +228,7 @@ impl Lowering<'_, '_> {
     fn outer_names(&mut self, node: Node) {
         for name in node.children().map(Node::text) {
             let enclosing = self.out.scope_binding(name).filter(|_| node.is(Kind::NonlocalStatement));
-            self.frame.outer_names.push((name.to_owned(), enclosing.unwrap_or(ScopeId::FILE)));
+            self.frame.outer_names.entry(name.to_owned()).or_insert(enclosing.unwrap_or(ScopeId::FILE));
         }
     }
 
@@ -236,7 +236,7 @@ impl Lowering<'_, '_> {
         let Some(target) = node.field(Field::Left) else { return ExprId::UNKNOWN };
         let (right, annotation) = (node.field(Field::Right), node.field(Field::Type));
         if target.text() == "__all__" {
-            self.exported = right.and_then(literal_names);
+            self.exported = right.and_then(literal_names).map(FromIterator::from_iter);
         }
         let is_lambda = right.is_some_and(|right| right.is(Kind::Lambda));
         let def = self.define_target(target, node.span(), is_lambda);
@@ -265,8 +265,8 @@ impl Lowering<'_, '_> {
     fn place_of<'t>(&self, target: Node<'t>) -> Option<(ScopeId, Node<'t>)> {
         match target.kind() {
             Kind::Identifier => {
-                let outer = self.frame.outer_names.iter().find(|(name, _)| name == target.text());
-                Some((outer.map_or(self.out.scope, |&(_, scope)| scope), target))
+                let outer = self.frame.outer_names.get(target.text());
+                Some((outer.copied().unwrap_or(self.out.scope), target))
             }
             Kind::Attribute if self.frame.receiver.as_deref() == Some(target.field_text(Field::Object)) => {
                 Some((self.out.facts[self.frame.class?].members, target.field(Field::Attribute)?))
@@ -392,8 +392,7 @@ impl Lowering<'_, '_> {
     pub(super) fn hide_unexported_names(&mut self) {
         for binding in self.out.all_bindings_in(ScopeId::FILE) {
             let name = self.out.facts.names.get(self.out.facts[binding].name).text;
-            let is_public =
-                self.exported.as_ref().map_or(!name.starts_with('_'), |all| all.iter().any(|one| one == name));
+            let is_public = self.exported.as_ref().map_or(!name.starts_with('_'), |all| all.contains(name));
             self.out.binding_mut(binding).flags.set(BindingFlags::PRIVATE, !is_public);
         }
     }

@@ -9,6 +9,8 @@ use crate::syntax::Word;
 
 /// Each level parses its text again, so deeper ones are only scanned for calls.
 const MAX_NESTING: u8 = 12;
+/// What it costs to place one item of a macro at one invocation.
+const STEPS_PER_ITEM: usize = 8;
 
 /// Something that a macro's body defines.
 #[derive(Clone, Copy)]
@@ -33,7 +35,7 @@ impl Lowering<'_, '_> {
             node.children().filter(|rule| rule.is(Kind::MacroRule)).filter_map(|rule| rule.field(Field::Right));
         for body in bodies.clone().filter(|_| self.macro_depth == 0).collect::<Vec<_>>() {
             let text = without_metavariables(body);
-            let tree = GRAMMAR.parse(&text, body.start());
+            let Some(tree) = GRAMMAR.parse(&text, body.start(), &self.out.budget) else { break };
             self.macro_depth += 1;
             self.statements(tree.root(), Want::Anything);
             self.macro_depth -= 1;
@@ -101,6 +103,9 @@ impl Lowering<'_, '_> {
 
     /// A macro's methods belong to the `impl` that invokes it. A macro that makes modules puts its arguments in them.
     fn place_macro_items(&mut self, invocation: Node, name: &str, arguments: Node) {
+        if self.out.budget.spend(self.macro_items.get(name).map_or(0, Vec::len) * STEPS_PER_ITEM).is_err() {
+            return;
+        }
         let mut named = Vec::new();
         let mut has_own_scope = false;
         for MacroItem { binding: item, named_by } in self.macro_items.get(name).cloned().unwrap_or_default() {
@@ -147,6 +152,9 @@ impl Lowering<'_, '_> {
 
     /// Gives the value of the first argument. Items are bound as if they were written in the macro's place.
     fn tokens_as_code(&mut self, group: Node) -> ExprId {
+        if self.out.budget.spend_on_scanning(group.text().len()).is_err() {
+            return ExprId::UNKNOWN;
+        }
         if self.macro_depth == MAX_NESTING {
             self.scan(&group.parts().collect::<Vec<_>>());
             return ExprId::UNKNOWN;
@@ -172,7 +180,7 @@ impl Lowering<'_, '_> {
 
     fn parsed_as_statements(&mut self, text: &str, at: u32) -> Option<ExprId> {
         let text = [text, "\n;"].concat();
-        let tree = GRAMMAR.parse(&text, at);
+        let tree = GRAMMAR.parse(&text, at, &self.out.budget)?;
         // One construct that the grammar lacks should not cost a block of items.
         let has_items = || {
             tree.root()
@@ -186,7 +194,7 @@ impl Lowering<'_, '_> {
 
     fn parsed_as_list(&mut self, text: &str, before: u32) -> Option<ExprId> {
         let text = ["[", text, "\n];"].concat();
-        let tree = GRAMMAR.parse(&text, before);
+        let tree = GRAMMAR.parse(&text, before, &self.out.budget)?;
         let list =
             tree.root().first()?.first().filter(|list| list.is(Kind::ArrayExpression) && tree.broken.is_empty())?;
         Some(self.values(list).first().copied().unwrap_or_default())

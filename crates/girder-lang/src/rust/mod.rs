@@ -128,7 +128,7 @@ struct Lowering<'b, 's> {
 }
 
 fn lower(out: &mut Builder) {
-    let tree = GRAMMAR.parse(out.text(), 0);
+    let Some(tree) = GRAMMAR.parse(out.text(), 0, &out.budget) else { return };
     out.adopt(&tree);
     let modules = vec![(ScopeId::FILE, String::new())];
     let mut lowering = Lowering {

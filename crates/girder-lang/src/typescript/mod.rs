@@ -171,7 +171,7 @@ struct Frame {
 
 fn lower(out: &mut Builder, grammar: &Grammar<Kind, Field>, is_typed: bool) {
     let text = if is_typed { grammar_gaps::bridged(out.text()) } else { out.text().into() };
-    let tree = grammar.parse(&text, 0);
+    let Some(tree) = grammar.parse(&text, 0, &out.budget) else { return };
     out.adopt(&tree);
     let mut lowering = Lowering {
         out,

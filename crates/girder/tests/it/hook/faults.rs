@@ -27,6 +27,17 @@ fn the_home_argument_stands_for_the_variable() {
 }
 
 #[test]
+fn a_file_that_is_too_complex_is_listed_as_skipped_and_its_edits_are_silent() {
+    let names: String = (0..5000).map(|number| format!("name{number},\n")).collect();
+    let project = indexed(&[("names.ts", "export function first() {}\n")]);
+    let declaration = format!("const {{ {names} }} = all;");
+    assert_eq!(project.advice(&project.edit("names.ts", "export function first() {}", &declaration)), "");
+    assert_has(&project.run(&["status"]).success(), "names.ts: too complex to parse in 10 million steps");
+    assert_eq!(project.advice(&project.edit("names.ts", &declaration, "function second() {}")), "");
+    assert_has(&project.run(&["def", "second"]).success(), "1 function second()");
+}
+
+#[test]
 fn bad_arguments_and_bad_input_are_silent() {
     let project = indexed(&[]);
     let start = project.start().to_string();

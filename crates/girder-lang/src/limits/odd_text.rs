@@ -1,0 +1,58 @@
+//! Text that is refused, and text that is not code at all.
+
+use super::{on_big_stack, repeated};
+use crate::{TooComplex, language_of, languages};
+
+#[track_caller]
+fn assert_refused(path: &str, text: &str) {
+    assert!(text.len() < 1 << 20);
+    assert_eq!(language_of(path).unwrap().extract(text).err(), Some(TooComplex));
+}
+
+#[test]
+fn a_scan_that_the_lexer_repeats_from_every_line_is_refused_and_costs_the_next_file_nothing() {
+    assert_refused("a.go", &repeated(100_000, "/* a\n"));
+    let next = language_of("b.go").unwrap().extract("package b\nfunc f() {}\n").unwrap().outline;
+    assert_eq!((next.definitions[0].name.as_str(), next.broken_lines.len()), ("f", 0));
+}
+
+#[test]
+fn a_statement_that_declares_too_many_names_is_refused() {
+    let names = repeated(20_000, "a@,\n");
+    assert_refused("a.py", &format!("({names}) = f()"));
+    assert_refused("a.go", &format!("package a\nvar {names}z int"));
+    assert_refused("a.ts", &format!("const {{{names}}} = f()"));
+    assert_refused("A.java", &format!("class A {{ int {names}z; }}"));
+}
+
+#[test]
+fn a_huge_name_that_many_members_repeat_is_refused() {
+    assert_refused("a.py", &format!("class {}:\n{}", "A".repeat(400_000), repeated(1000, " def m@(s): ...\n")));
+}
+
+#[test]
+fn a_macro_that_expands_to_too_much_is_refused() {
+    let (items, uses) = (repeated(2000, "fn f@() {}\n"), repeated(2000, "impl S@ { m!(); }\n"));
+    assert_refused("a.rs", &format!("macro_rules! m {{ () => {{ {items} }} }}\n{uses}"));
+}
+
+#[test]
+fn brackets_that_never_close_are_a_broken_region() {
+    on_big_stack(|| {
+        for language in languages() {
+            for opener in ["(", "[", "{", "f(a, ", "é<"] {
+                let outline = language.extract(&opener.repeat(3000)).unwrap().outline;
+                assert_eq!(outline.broken_lines, [1], "{opener} in {}", language.name);
+            }
+        }
+    });
+}
+
+#[test]
+fn a_character_that_lies_across_two_of_the_lexers_pieces_is_read_whole() {
+    for padding in 0..3 {
+        let name = "a".repeat(padding) + &"語".repeat(200);
+        let outline = language_of("a.py").unwrap().extract(&format!("def {name}(): ...\n")).unwrap().outline;
+        assert_eq!((&outline.definitions[0].name, outline.broken_lines.len()), (&name, 0));
+    }
+}
