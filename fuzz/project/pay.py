@@ -1,0 +1,5 @@
+from cart import load
+
+
+def charge() -> int:
+    return load("café").total(2)

@@ -1,0 +1,5 @@
+from pay import charge
+
+
+def test_charge() -> None:
+    assert charge() == 2
