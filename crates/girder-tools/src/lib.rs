@@ -13,6 +13,7 @@
 mod arguments;
 mod call;
 mod catalog;
+mod commands;
 mod error;
 mod export;
 mod question;
