@@ -10,8 +10,10 @@
 mod budget;
 mod builder;
 mod digest;
+mod manifest_faults;
 mod paths;
 mod prelude;
+mod repairs;
 mod runner;
 mod syntax;
 
@@ -36,10 +38,11 @@ use girder_model::{DefFlags, Definition, Extracted, Rules};
 pub use crate::budget::TooComplex;
 use crate::builder::Builder;
 pub use crate::digest::{Digest, Digested};
+pub use crate::manifest_faults::{ManifestFault, manifest_fault};
 pub use crate::runner::{SelectedTest, TestCommand, test_commands};
 
 /// Changes whenever the same text would give other facts or links, so that stored ones are dropped.
-pub const VERSION: u32 = 4;
+pub const VERSION: u32 = 5;
 
 /// The stack that extraction and resolution need at their limits of nesting.
 pub const STACK_BYTES: usize = 64 << 20;
@@ -53,6 +56,8 @@ pub struct Language {
     lower: fn(&mut Builder),
     /// Takes a file's name, without its folder.
     is_manifest: fn(&str) -> bool,
+    /// Takes a manifest's name and text.
+    manifest_fault: fn(&str, &str) -> Option<String>,
     /// Whether the runner looks for tests in a file.
     collects_tests: fn(&str) -> bool,
     is_test_file: fn(&str) -> bool,
@@ -101,19 +106,46 @@ impl Language {
 
     /// Needs a stack of [`STACK_BYTES`].
     pub fn extract(&self, text: &str) -> Result<Extracted, TooComplex> {
-        let mut builder = Builder::new(text, false);
-        (self.lower)(&mut builder);
-        Ok(builder.finish()?.0)
+        Ok(self.lowered(text, false)?.0)
     }
 
     /// Needs a stack of [`STACK_BYTES`].
     pub fn digest(&self, text: &str) -> Digested {
-        let mut builder = Builder::new(text, true);
-        (self.lower)(&mut builder);
-        match builder.finish() {
+        match self.lowered(text, true) {
             Ok((extracted, tokens)) => digest::digest(extracted.outline, &tokens),
             Err(TooComplex) => Digested::too_complex(),
         }
+    }
+
+    /// Parses a broken file a second time, if a repair may save definitions.
+    fn lowered(&self, text: &str, wants_tokens: bool) -> Result<(Extracted, Vec<digest::Token>), TooComplex> {
+        let lower = |text: &str| {
+            let mut builder = Builder::new(text, wants_tokens);
+            (self.lower)(&mut builder);
+            builder.finish()
+        };
+        let lower_repaired = |repaired: repairs::Repaired| {
+            let (mut extracted, tokens) = lower(&repaired.text).ok()?;
+            let broken_lines = &mut extracted.outline.broken_lines;
+            broken_lines.extend(repaired.lines);
+            broken_lines.sort_unstable();
+            broken_lines.dedup();
+            Some((extracted, tokens))
+        };
+        let mut as_written = lower(text)?;
+        // With carriage returns alone for line ends, the first comment hides all the rest and nothing looks amiss.
+        if as_written.0.outline.lines == 1 && text.trim_end().contains('\r') {
+            as_written.0.outline.broken_lines = vec![1];
+        }
+        let outline = &as_written.0.outline;
+        // Markers in a file that parses stand in a string or a comment.
+        let Some(&first_broken) = outline.broken_lines.first() else { return Ok(as_written) };
+        let retried = match repairs::without_markers(text) {
+            Some(repaired) => lower_repaired(repaired),
+            None => (repairs::without_unfinished_line(text, first_broken).and_then(lower_repaired))
+                .filter(|(retried, _)| retried.outline.definitions.len() > outline.definitions.len()),
+        };
+        Ok(retried.unwrap_or(as_written))
     }
 
     /// Whether a path holds tests or their support code.

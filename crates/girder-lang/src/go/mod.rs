@@ -27,6 +27,7 @@ pub(crate) static GO: Language = Language {
     extensions: &["go"],
     lower,
     is_manifest: |name| name == "go.mod",
+    manifest_fault: |_, text| modules::module_path(text).is_none().then(|| "no `module` line".to_owned()),
     runner: runner::commands,
     collects_tests: |path| path.ends_with("_test.go") && !paths::is_under_any(path, &["testdata"]),
     is_test_file: |path| path.ends_with("_test.go") || paths::is_under_any(path, &["testdata"]),

@@ -57,9 +57,7 @@ impl Packages {
             }
         }
         for manifest in manifests.iter().filter(|manifest| paths::file_name(manifest.path) == "go.mod") {
-            let declared =
-                manifest.text.lines().find_map(|line| line.trim().strip_prefix("module")?.split_whitespace().next());
-            if let Some(path) = declared.map(|path| path.trim_matches('"')) {
+            if let Some(path) = module_path(manifest.text) {
                 this.modules.insert(paths::parent(manifest.path).to_owned(), path.to_owned());
                 this.module_folders.entry(path.to_owned()).or_insert_with(|| paths::parent(manifest.path).to_owned());
             }
@@ -110,4 +108,9 @@ impl Layout for Packages {
     fn declared_name(&self, module: ModuleId) -> Option<&str> {
         Some(&self.packages[module.index()].name)
     }
+}
+
+pub(super) fn module_path(manifest: &str) -> Option<&str> {
+    let declared = manifest.lines().find_map(|line| line.trim().strip_prefix("module")?.split_whitespace().next());
+    declared.map(|path| path.trim_matches('"'))
 }

@@ -25,6 +25,7 @@ pub(crate) static JAVA: Language = Language {
     extensions: &["java"],
     lower,
     is_manifest: |name| runner::BUILD_FILES.contains(&name),
+    manifest_fault: |_, _| None,
     runner: runner::commands,
     collects_tests: is_test_file,
     is_test_file,

@@ -29,6 +29,7 @@ pub(crate) static PYTHON: Language = Language {
     extensions: &["py", "pyi", "pyw"],
     lower,
     is_manifest: |name| matches!(name, "pyproject.toml" | "setup.cfg"),
+    manifest_fault: crate::manifest_faults::in_toml,
     collects_tests,
     runner: runner::commands,
     is_test_file: |path| {

@@ -33,6 +33,7 @@ pub(crate) static RUST: Language = Language {
     extensions: &["rs"],
     lower,
     is_manifest: |name| name == "Cargo.toml",
+    manifest_fault: crate::manifest_faults::in_toml,
     runner: runner::commands,
     collects_tests: |_| true,
     is_test_file: |path| paths::is_under_any(path, &["tests", "benches"]) || paths::file_name(path) == "tests.rs",

@@ -41,6 +41,7 @@ const fn dialect(name: &'static str, extensions: &'static [&'static str], lower:
         extensions,
         lower,
         is_manifest: |name| name == "package.json" || manifests::is_compiler_config(name),
+        manifest_fault: crate::manifest_faults::in_json,
         runner: runner::commands,
         collects_tests: is_test_file,
         is_test_file,
