@@ -241,7 +241,7 @@ export interface GetSourceResult extends Page, Choice, Noted {
   sources: Source[];
 }
 
-export interface FindDefinitionResult extends Page, Partial<Noted> {
+export interface FindDefinitionResult extends Page, Noted {
   definitions: Definition[];
 }
 

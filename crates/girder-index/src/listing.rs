@@ -229,7 +229,9 @@ impl Walk<'_> {
                 continue;
             }
             let bad_name = raw_name.to_str().is_none().then_some(SkipReason::NameNotUnicode);
-            if !kind.is_dir() {
+            if kind.is_symlink() && path.is_dir() {
+                self.skip(relative + "/", SkipReason::Symlink);
+            } else if !kind.is_dir() {
                 self.file(relative, bad_name.or(irregularity(*kind)));
             } else if let Some(reason) = bad_name {
                 self.skip(relative + "/", reason);

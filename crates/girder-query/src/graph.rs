@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use girder_index::{Control, File, Posting, Snapshot};
+use girder_lang::{ManifestFault, manifest_fault};
 use girder_model::{DefFlags, DefId, DefKey, Definition, Dispatch, FileId, Outline, Semantics, Target};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -120,6 +121,7 @@ pub struct Graph {
     pub(crate) guessers: Memo<Shape, Edge>,
     /// By language family: each word in the text of a macro, with that macro. Sorted.
     pub(crate) macro_words: Memo<String, (String, NodeId)>,
+    manifest_faults: OnceLock<Vec<(String, ManifestFault)>>,
 }
 
 impl Graph {
@@ -135,7 +137,16 @@ impl Graph {
             dependents: Memo::default(),
             guessers: Memo::default(),
             macro_words: Memo::default(),
+            manifest_faults: OnceLock::new(),
         }
+    }
+
+    /// The manifests that do not parse, ordered by path.
+    pub fn manifest_faults(&self) -> &[(String, ManifestFault)] {
+        self.manifest_faults.get_or_init(|| {
+            let manifests = self.snapshot.manifests().into_iter();
+            manifests.filter_map(|manifest| Some((manifest.path.to_owned(), manifest_fault(&manifest)?))).collect()
+        })
     }
 
     pub fn snapshot(&self) -> &Arc<Snapshot> {

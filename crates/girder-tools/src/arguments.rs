@@ -4,6 +4,10 @@ use serde_json::{Map, Value, json};
 
 use crate::{Tool, ToolError};
 
+/// Room for a pasted bug report as an `intent`, and for the files of a large change as `nodes`.
+const MAX_TEXT_BYTES: usize = 16 << 10;
+const MAX_TEXTS: usize = 10_000;
+
 #[derive(Clone, Copy, Debug)]
 pub struct Argument {
     pub name: &'static str,
@@ -80,6 +84,7 @@ impl Arguments {
             if *value == "" && !argument.required {
                 *value = Value::Null;
             }
+            check_size(name, value)?;
             if !value.is_null() && !argument.kind.admits(value) {
                 return Err(ToolError::invalid(format!("`{name}` must be {}; got {value}", argument.kind.wanted())));
             }
@@ -118,4 +123,18 @@ impl Arguments {
     pub(crate) fn flag(&self, name: &str) -> bool {
         self.0.get(name).is_some_and(|value| *value == true)
     }
+}
+
+fn check_size(name: &str, value: &Value) -> Result<(), ToolError> {
+    let excess = match value {
+        Value::String(text) if text.len() > MAX_TEXT_BYTES => {
+            format!("{} bytes, and the limit is {MAX_TEXT_BYTES}; pass less of it", text.len())
+        }
+        Value::Array(items) if items.len() > MAX_TEXTS => {
+            format!("{} items, and the limit is {MAX_TEXTS}; pass them in several calls", items.len())
+        }
+        Value::Array(items) => return items.iter().try_for_each(|item| check_size(name, item)),
+        _ => return Ok(()),
+    };
+    Err(ToolError::invalid(format!("`{name}` has {excess}")))
 }

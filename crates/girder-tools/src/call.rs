@@ -1,7 +1,7 @@
 //! What one call of a tool works with.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use girder_index::Control;
@@ -11,7 +11,7 @@ use girder_query::{Graph, NodeId};
 use crate::arguments::Arguments;
 use crate::error::Outcome;
 use crate::reply::Page;
-use crate::views::{self, Place};
+use crate::views::{self, Place, gaps};
 
 pub(crate) struct Call<'a> {
     pub graph: &'a Graph,
@@ -20,16 +20,26 @@ pub(crate) struct Call<'a> {
     texts: RefCell<HashMap<NodeId, Arc<str>>>,
     /// The namesakes that lookups passed over.
     passed: RefCell<Vec<NodeId>>,
+    /// The files of the nodes that were asked about or placed in the answer.
+    touched: RefCell<BTreeSet<NodeId>>,
 }
 
 impl<'a> Call<'a> {
     pub(crate) fn new(graph: &'a Graph, arguments: &'a Arguments, control: &'a Control) -> Self {
-        Self { graph, arguments, control, texts: RefCell::default(), passed: RefCell::default() }
+        Self {
+            graph,
+            arguments,
+            control,
+            texts: RefCell::default(),
+            passed: RefCell::default(),
+            touched: RefCell::default(),
+        }
     }
 
     pub(crate) fn find(&self, written: &str) -> Outcome<NodeId> {
         let (found, passed) = self.graph.choose(written, self.control)?;
         self.passed.borrow_mut().extend(passed);
+        self.touched.borrow_mut().insert(found.file());
         Ok(found)
     }
 
@@ -42,6 +52,7 @@ impl<'a> Call<'a> {
     }
 
     pub(crate) fn place(&self, id: NodeId) -> Place {
+        self.touched.borrow_mut().insert(id.file());
         Place { block: self.block(id), ..Place::of(self.graph.node(id)) }
     }
 
@@ -82,6 +93,24 @@ impl<'a> Call<'a> {
 
     /// What the index lacks that could hold a use or definition of `name`, or with none, anything at all.
     pub(crate) fn gaps(&self, name: Option<&str>) -> Vec<String> {
-        views::gaps(self.graph, name, self.control)
+        let touched = self.touched.borrow();
+        let mut suspects = touched.clone();
+        suspects.extend(gaps::broken_files(self.graph, name, self.control));
+        let notes = [
+            gaps::partly_parsed(self.graph, &suspects),
+            gaps::not_indexed(self.graph.snapshot().skipped()),
+            gaps::broken_manifests(self.graph, &touched),
+        ];
+        notes.into_iter().flatten().collect()
+    }
+
+    /// Says which of the files in the answer so far have syntax errors, if any has.
+    pub(crate) fn partly_parsed(&self) -> Option<String> {
+        gaps::partly_parsed(self.graph, &self.touched.borrow())
+    }
+
+    /// What could make a list of relatives short. Unlike [`Self::gaps`], it reads no file but those of the answer.
+    pub(crate) fn flaws(&self) -> Vec<String> {
+        self.partly_parsed().into_iter().chain(gaps::broken_manifests(self.graph, &self.touched.borrow())).collect()
     }
 }

@@ -4,7 +4,7 @@ use girder_query::{Error as QueryError, Graph, NodeId};
 
 use crate::call::Call;
 use crate::reply::TEXT_LIMIT;
-use crate::views::{Place, clipped, count};
+use crate::views::{Place, clipped, count, gaps};
 
 /// How many candidates an ambiguous name lists.
 const CANDIDATES: usize = 20;
@@ -101,7 +101,7 @@ impl Failure {
                 (ErrorCode::Ambiguous, advice)
             }
             QueryError::NotIndexed(path) => {
-                let reason = match graph.snapshot().skipped().iter().find(|skipped| skipped.path == *path) {
+                let reason = match gaps::skipped_at(graph, path) {
                     Some(skipped) => skipped.reason.to_string(),
                     None if girder_lang::language_of(path).is_some() => "ignored".to_owned(),
                     None => "not in a supported language".to_owned(),
@@ -116,7 +116,13 @@ impl Failure {
                     format!(" of {}; pass one instead{listed}{more}", count(files.len(), "file")),
                 )
             }
-            QueryError::NoFiles(_) => (ErrorCode::NotFound, "; pass a folder, a file or a glob under the root".into()),
+            QueryError::NoFiles(_) => {
+                let skipped = gaps::not_indexed(graph.snapshot().skipped()).map(|note| format!("\n{note}"));
+                (
+                    ErrorCode::NotFound,
+                    format!("; pass a folder, a file or a glob under the root{}", skipped.unwrap_or_default()),
+                )
+            }
             QueryError::NoSuchLine { .. } => (ErrorCode::NotFound, String::new()),
             QueryError::OutsideRoot(_) => {
                 (ErrorCode::OutsideRoot, format!("; pass a path under {}", graph.snapshot().root().display()))

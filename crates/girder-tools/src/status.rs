@@ -70,6 +70,7 @@ struct Status {
     other_files: usize,
     skipped: Vec<Skipped>,
     partly_parsed: Vec<Broken>,
+    broken_manifests: Vec<Skipped>,
     warnings: Vec<String>,
 }
 
@@ -103,13 +104,16 @@ pub(crate) fn status(graph: &Graph, store: &Path, control: &Control) -> Outcome<
         partly_parsed: broken
             .map(|(file, it)| Broken { file: file.path.clone(), lines: it.broken_lines.clone() })
             .collect(),
+        broken_manifests: (graph.manifest_faults().iter())
+            .map(|(path, fault)| Skipped { file: path.clone(), reason: fault.cause.clone() })
+            .collect(),
         warnings: snapshot.warnings().to_vec(),
     }))
 }
 
 impl Report for Status {
     fn rows(&self) -> usize {
-        self.skipped.len().max(self.partly_parsed.len())
+        self.skipped.len().max(self.partly_parsed.len()).max(self.broken_manifests.len())
     }
 
     fn text(&self, rows: usize) -> String {
@@ -121,6 +125,10 @@ impl Report for Status {
         self.skipped.iter().take(rows).for_each(|it| put!(text, "  {}: {}", it.file, it.reason));
         put!(text, "partly parsed: {}", self.partly_parsed.len());
         self.partly_parsed.iter().take(rows).for_each(|it| put!(text, "  {}: line {}", it.file, some(&it.lines, 5)));
+        if !self.broken_manifests.is_empty() {
+            put!(text, "manifests that do not parse: {}", self.broken_manifests.len());
+            self.broken_manifests.iter().take(rows).for_each(|it| put!(text, "  {}: {}", it.file, it.reason));
+        }
         if rows < self.rows() {
             put!(text, "the lists are cut at {rows}; --json has them whole");
         }

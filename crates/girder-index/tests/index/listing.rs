@@ -145,7 +145,9 @@ fn links_pipes_and_broken_names_are_not_read() {
         skipped(&snapshot),
         [
             ("caf\u{fffd}.py", SkipReason::NameNotUnicode),
+            ("folder/", SkipReason::Symlink),
             ("link.py", SkipReason::Symlink),
+            ("loop/", SkipReason::Symlink),
             ("pipe.py", SkipReason::NotRegular)
         ]
     );

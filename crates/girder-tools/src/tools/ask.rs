@@ -43,6 +43,7 @@ pub(crate) fn run(call: &Call) -> Outcome<Reply> {
         Subject::Other(relatives) => {
             let items = listing(call, &relatives.items, Layout::Incoming)?;
             let (summary, relation) = (format!("{relation} of {written}: {}", items.tally), relation.to_string());
+            notes.extend(if relatives.items.is_empty() { call.gaps(Some(&written)) } else { call.flaws() });
             let outside = relatives.outside;
             return Ok(Reply::new(Answer {
                 relation,
@@ -88,21 +89,16 @@ pub(crate) fn run(call: &Call) -> Outcome<Reply> {
         Relation::Unused => unreachable!("answered above"),
     };
     let Relatives { items: all, outside } = relatives;
-    if all.is_empty() {
-        if matches!(relation, Relation::Callers | Relation::References | Relation::Impact) {
-            let interfaces: Vec<_> = graph.undeclared_interfaces(id)?.into_iter().map(|it| graph.node(it)).collect();
-            if !interfaces.is_empty() {
-                notes.push(format!(
-                    "but {}: see the callers of {}",
-                    wording(Doubt::UndeclaredInterface),
-                    some(interfaces, 3)
-                ));
-            } else if notes.is_empty() {
-                notes.extend(graph.doubt(id)?.map(|doubt| format!("but {}", wording(doubt))));
-            }
-        }
-        if layout != Layout::Outgoing && relation != Relation::Supertypes {
-            notes.extend(call.gaps(graph.node(id).definition.map(|definition| definition.name.as_str())));
+    if all.is_empty() && matches!(relation, Relation::Callers | Relation::References | Relation::Impact) {
+        let interfaces: Vec<_> = graph.undeclared_interfaces(id)?.into_iter().map(|it| graph.node(it)).collect();
+        if !interfaces.is_empty() {
+            notes.push(format!(
+                "but {}: see the callers of {}",
+                wording(Doubt::UndeclaredInterface),
+                some(interfaces, 3)
+            ));
+        } else if notes.is_empty() {
+            notes.extend(graph.doubt(id)?.map(|doubt| format!("but {}", wording(doubt))));
         }
     }
     let items = listing(call, &all, layout)?;
@@ -114,6 +110,8 @@ pub(crate) fn run(call: &Call) -> Outcome<Reply> {
         _ => format!("{title}: {}", items.tally),
     };
     let (relation, subject) = (relation.to_string(), Some(call.place(id)));
+    let name = graph.node(id).definition.map(|definition| definition.name.as_str());
+    notes.extend(if all.is_empty() { call.gaps(name) } else { call.flaws() });
     Ok(Reply::new(Answer { relation, subject, page: items.page, items, outside, notes, summary }))
 }
 
@@ -224,8 +222,8 @@ fn unused(call: &Call, scope: Option<&str>) -> Outcome<Reply> {
     let mut notes = Vec::new();
     if !all.is_empty() {
         notes.push("no site can mean these; uses by strings, templates or generated code would not be seen".to_owned());
-        notes.extend(call.gaps(None));
     }
+    notes.extend(call.gaps(None));
     let (relation, summary) = (Relation::Unused.to_string(), format!("unused: {}", items.tally));
     Ok(Reply::new(Answer { relation, subject: None, page: items.page, items, outside: Vec::new(), notes, summary }))
 }

@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::call::Call;
 use crate::error::Outcome;
 use crate::reply::{Page, Report};
-use crate::views::{Declared, Place, by_file, some};
+use crate::views::{Declared, Place, by_file, lines, some};
 use crate::{ErrorCode, Reply, ToolError};
 
 pub(crate) const KINDS: &[&str] = &["all", "function", "method", "type", "value", "module", "test"];
@@ -17,6 +17,7 @@ struct Definitions {
     definitions: Vec<Declared>,
     #[serde(flatten)]
     page: Page,
+    notes: Vec<String>,
 }
 
 pub(crate) fn run(call: &Call) -> Outcome<Reply> {
@@ -28,11 +29,12 @@ pub(crate) fn run(call: &Call) -> Outcome<Reply> {
         let others =
             others.into_iter().map(|id| call.place(id)).map(|Place { node, kind, .. }| format!("{node} ({kind})"));
         let message = format!("no {kind} is named `{name}`; without `kind` it names {}", some(others, 5));
+        let message = [vec![message], call.gaps(Some(name))].concat().join("\n");
         return Err(ToolError::new(ErrorCode::NotFound, message).into());
     }
     let (shown, page) = call.page(&found, 20);
     let definitions = shown.iter().map(|&id| Declared::of(call, id)).collect::<Outcome<_>>()?;
-    Ok(Reply::new(Definitions { definitions, page }))
+    Ok(Reply::new(Definitions { definitions, page, notes: Vec::from_iter(call.partly_parsed()) }))
 }
 
 fn is_of_kind(node: Node, wanted: &str) -> bool {
@@ -56,5 +58,6 @@ impl Report for Definitions {
     fn text(&self, rows: usize) -> String {
         by_file(self.definitions[..rows].iter().map(|found| (&*found.place.file, found.row())))
             + &self.page.footer(rows)
+            + &lines(&self.notes)
     }
 }

@@ -68,6 +68,9 @@ pub(crate) fn run(call: &Call) -> Outcome<Reply> {
     };
     let (shown, page) = call.page(all, 15);
     let tests = shown.iter().map(|&test| Test::new(call, &selection, test)).collect();
+    if !all.is_empty() {
+        notes.extend(call.flaws());
+    }
     let commands = commands(call, all)?;
     let mut short_commands = None;
     let mut rows = shown.len().min(50);

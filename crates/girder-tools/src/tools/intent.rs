@@ -44,6 +44,7 @@ pub(crate) fn subjects(call: &Call) -> Outcome<(Vec<NodeId>, Option<Choice>)> {
     let hits = call.graph.search(intent, &Filter::default(), call.control)?;
     let Some(best) = hits.first() else {
         let message = format!("no definition has any word of `{intent}`; try other words, or search_code in text mode");
+        let message = [vec![message], call.gaps(Some(intent))].concat().join("\n");
         return Err(ToolError::new(ErrorCode::NotFound, message).into());
     };
     let candidates = hits.iter().take(CANDIDATES).map(|hit| Declared::of(call, hit.node)).collect::<Outcome<_>>()?;

@@ -101,7 +101,6 @@ impl Surroundings {
         let mut notes = if is_function { other_uses(call, id, &callers)? } else { Vec::new() };
         if callers.items.is_empty() {
             notes.extend(graph.doubt(id)?.map(|doubt| wording(doubt).to_owned()));
-            notes.extend(call.gaps(Some(graph.node(id).name())));
         }
         // What all the members of a type or a file call says little about the whole.
         let is_whole = graph.node(id).definition.is_none_or(|definition| definition.kind.is_type());
@@ -110,8 +109,10 @@ impl Surroundings {
         let impact = graph.impact(id, depth.max(IMPACT_DEPTH), control)?.items;
         let selection = graph.tests_of(&[id], control)?;
         let listing = |all: &[Related], layout| Listing::new(call, all, call.page(all, rows), layout);
+        let listed_callers = listing(&callers.items, Layout::Incoming)?;
+        notes.extend(if callers.items.is_empty() { call.gaps(Some(graph.node(id).name())) } else { call.flaws() });
         Ok(Self {
-            callers: listing(&callers.items, Layout::Incoming)?,
+            callers: listed_callers,
             callees: listing(&callees, Layout::Outgoing)?,
             implementations: listing(&implementations, Layout::Incoming)?,
             tests: call.page(&selection.tests, rows).0.iter().map(|&test| Test::new(call, &selection, test)).collect(),

@@ -10,7 +10,7 @@ use crate::Reply;
 use crate::call::Call;
 use crate::error::Outcome;
 use crate::reply::{Page, Report};
-use crate::views::{Place, by_file, lines, put, signature, some};
+use crate::views::{Place, by_file, gaps, lines, put, signature, some};
 
 /// How many users of one change the text names.
 const NAMED_USERS: usize = 12;
@@ -101,13 +101,15 @@ pub(crate) fn run(call: &Call) -> Outcome<Reply> {
     let kinds = if kinds.is_empty() { "no definition changed (comments and formatting do not count)" } else { &kinds };
     let broken = (!review.broken_files.is_empty())
         .then(|| format!("syntax errors may hide or invent changes in: {}", some(&review.broken_files, 10)));
+    let skipped = gaps::not_indexed(review.other_files.iter().filter_map(|path| gaps::skipped_at(call.graph, path)));
+    let manifests = full.then(|| gaps::broken_manifests(call.graph, &Default::default())).flatten();
     Ok(Reply::new(Review {
         summary: format!("since {}: {kinds}", since.unwrap_or("HEAD")),
         base: review.base,
         changes,
         page,
         other_files: review.other_files,
-        notes: Vec::from_iter(broken),
+        notes: [broken, skipped, manifests].into_iter().flatten().collect(),
     }))
 }
 

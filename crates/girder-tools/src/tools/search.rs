@@ -69,6 +69,8 @@ pub(crate) fn run(call: &Call) -> Outcome<Reply> {
             _ => "no match in the indexed source; other files, such as docs and configuration, are not searched".into(),
         });
         notes.extend(call.gaps(Some(query)));
+    } else {
+        notes.extend(call.partly_parsed());
     }
     Ok(Reply::new(Hits { hits, page, notes }))
 }

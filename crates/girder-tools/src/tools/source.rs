@@ -32,19 +32,18 @@ pub(crate) fn run(call: &Call) -> Outcome<Reply> {
     for &id in &named {
         let node = call.graph.node(id);
         let outline = call.graph.outline(id)?;
-        let (first, last) = node.definition.map_or((1, outline.lines), |it| (it.first_line, it.end_line));
+        let last = node.definition.map_or(outline.lines, |it| it.end_line);
         if from_line.is_some_and(|line| line > last) {
             return Err(ToolError::invalid(format!("`from_line` is past {node}, which ends at line {last}")).into());
         }
-        if let Some(line) = outline.broken_lines.iter().find(|line| (first..=last).contains(line)) {
-            notes.push(format!("partly parsed: {}:{line}", node.file.path));
-        }
         wanted.push((id, from_line.map_or(Excerpt::Usual, Excerpt::From)));
     }
+    let mut lacks_tests = false;
     if call.arguments.flag("include_tests") {
         let mut tests = call.graph.tests_of(&named, call.control)?.tests;
         tests.retain(|test| !named.contains(&test.node));
         wanted.extend(tests.iter().take(NEAREST_TESTS).map(|test| (test.node, Excerpt::Usual)));
+        lacks_tests = tests.is_empty();
         match tests.len() {
             0 => notes.push("no test is known to reach this".to_owned()),
             1..=NEAREST_TESTS => {}
@@ -53,6 +52,7 @@ pub(crate) fn run(call: &Call) -> Outcome<Reply> {
     }
     let (shown, page) = call.page(&wanted, 20);
     let sources = shown.iter().map(|&(id, excerpt)| Source::new(call, id, excerpt)).collect::<Outcome<_>>()?;
+    notes.extend(if lacks_tests { call.gaps(None) } else { Vec::from_iter(call.partly_parsed()) });
     Ok(Reply::new(Sources { sources, page, choice, notes }))
 }
 

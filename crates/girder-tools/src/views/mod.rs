@@ -1,13 +1,13 @@
 //! The pieces that several tools' answers share, each with its JSON and its text.
 
+pub(crate) mod gaps;
 mod relatives;
 mod source;
 
 use std::fmt::Display;
 
-use girder_index::Control;
 use girder_model::{Certainty, DefKind, Definition};
-use girder_query::{Graph, Node};
+use girder_query::Node;
 pub(crate) use relatives::{Layout, Listing};
 use serde::Serialize;
 pub(crate) use source::{Excerpt, Source};
@@ -225,28 +225,4 @@ pub(crate) fn line_at(text: &str, offset: usize) -> String {
     let ellipsis = if start > 0 { "…" } else { "" };
     let line = format!("{ellipsis}{}{}", &before[start..], clipped(after, LINE_WIDTH - (before.len() - start)));
     line.trim().to_owned()
-}
-
-/// Notes on the files that were skipped, and on those with syntax errors that have `name` in their text.
-pub(crate) fn gaps(graph: &Graph, name: Option<&str>, control: &Control) -> Vec<String> {
-    // The last part of a path is its extension, which any file may mention.
-    let is_path = |name: &&str| name.contains('/') && !name.contains("::");
-    let name = name.filter(is_path).or_else(|| name?.rsplit(['.', ':']).next());
-    let broken = graph.gather(control, |file| {
-        let first = graph.outline(file)?.broken_lines.first();
-        let mentions = |name| graph.text(file).is_ok_and(|text| text.contains(name));
-        Ok(first
-            .filter(|_| name.is_none_or(mentions))
-            .map(|line| format!("{}:{line}", graph.node(file)))
-            .into_iter()
-            .collect())
-    });
-    let skipped: Vec<String> =
-        graph.snapshot().skipped().iter().map(|file| format!("{} ({})", file.path, file.reason)).collect();
-    // The notes are advice, so a failure to gather them must not replace the answer.
-    [("partly parsed", broken.unwrap_or_default()), ("not indexed", skipped)]
-        .into_iter()
-        .filter(|(_, files)| !files.is_empty())
-        .map(|(state, files)| format!("{state}: {}", some(files, 3)))
-        .collect()
 }

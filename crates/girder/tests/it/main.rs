@@ -4,7 +4,9 @@ mod bad_input;
 mod cli;
 mod client;
 mod hook;
+mod limits;
 mod mcp;
+mod odd_files;
 mod project;
 #[cfg(unix)]
 mod slow_calls;
