@@ -2,70 +2,75 @@
 """Edit real projects at random, and compare the index that followed the edits with a cold one."""
 
 import argparse
-import random
-import re
-import subprocess
+import json
 import sys
 import tempfile
+from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 
 from corpus import checkout
-from product import ENV, SCRATCH, binary, copy_of
-
-SOURCES = (".py", ".rs", ".ts", ".go", ".java")
-MANIFESTS = ("Cargo.toml", "go.mod", "pyproject.toml", "package.json", "tsconfig.json")
+from editor import Editor
+from product import SCRATCH, Json, Server, girder, repository_of
 
 
-def calls(root: Path, home: Path) -> list[str]:
-    environment = ENV | {"GIRDER_HOME": str(home)}
-    command = [binary(), "export", "calls"]
-    return subprocess.run(command, cwd=root, env=environment, check=True, capture_output=True, text=True).stdout.split(
-        "\n"
-    )
+def calls(root: Path, state: Path) -> str:
+    done = girder(root, "export", "calls", state=state)
+    return f"ERROR {done.stderr}" if done.returncode else done.stdout
 
 
-def edit(root: Path, originals: dict[Path, str], chance: random.Random) -> str:
-    """Make one change, and say which."""
-    changed = [path for path, text in originals.items() if not path.exists() or path.read_text() != text]
-    if changed and chance.random() < 0.25:
-        path = chance.choice(changed)
-        path.write_text(originals[path])
-        return f"restore {path.relative_to(root)}"
-    path = chance.choice([path for path in originals if path.exists()])
-    text = path.read_text()
-    lines, words = text.split("\n"), re.findall(r"[A-Za-z_]\w{2,}", text) or ["none"]
-    line = chance.randrange(len(lines))
-    kind = chance.choice(["delete", "move", "rename", "rename", "swap", "swap", "cut", "repeat"])
-    if kind == "delete":
-        path.unlink()
-    elif kind == "move":
-        path.rename(path.with_name(f"moved_{path.name}"))
-    elif kind == "rename":
-        path.write_text(re.sub(rf"\b{chance.choice(words)}\b", chance.choice(words), text))
-    elif kind == "swap":
-        path.write_text(re.sub(rf"\b{chance.choice(words)}\b", chance.choice(words), text, count=1))
+def answers(server: Server, path: Path) -> str:
+    """Questions that read no text come first: finding other bytes on disk would cover for a missed event."""
+    questions: list[tuple[str, Json]] = [
+        ("find_definition", {"name": path.as_posix()}),
+        ("ask_codebase", {"relation": "imports", "node": path.as_posix(), "limit": 0}),
+        ("ask_codebase", {"relation": "importers", "node": path.as_posix(), "limit": 0}),
+        ("get_source", {"nodes": [path.as_posix()]}),
+        ("search_code", {"query": "return", "mode": "text"}),
+    ]
+    return "\n".join(server.call(tool, **arguments) for tool, arguments in questions)
+
+
+def mismatch(subject: str, found: str, cold: str) -> Iterator[str]:
+    if found != cold:
+        lines = sorted(set(found.split("\n")) ^ set(cold.split("\n")))
+        yield "\n  ".join([f"{subject} differ from a cold index, as in", *lines[:4]])
+
+
+def faults(root: Path, state: Path, watcher: Server | None, path: Path) -> Iterator[str]:
+    with tempfile.TemporaryDirectory(dir=SCRATCH) as cold:
+        if watcher:
+            followed = answers(watcher, path)
+            work = json.loads(girder(root, "index", "--json", state=state).stdout)["result"]
+            if undone := {step: work[step] for step in ("parsed", "resolved", "removed") if work[step]}:
+                yield f"the watcher had answered without saving: another process {undone}"
+            fresh = Server(root, state=Path(cold))
+            yield from mismatch("the watcher's answers", followed, answers(fresh, path))
+            fresh.close()
+        expected = calls(root, Path(cold))
+        if expected.startswith("ERROR"):
+            yield f"a cold index fails: {expected}"
+        yield from mismatch("the saved calls", calls(root, state), expected)
+
+
+def differences(name: str, edits: int, seed: int, watch: bool) -> int:
+    root, state = repository_of(checkout(name)), Path(tempfile.mkdtemp(dir=SCRATCH))
+    editor, kinds = Editor(root, seed), Counter[str]()
+    watcher = Server(root, "--watch", state=state) if watch else None
+    if watcher:
+        watcher.call("search_code", query="ready")
     else:
-        kept = lines[line + chance.randrange(1, 6) :] if kind == "cut" else lines[max(0, line - 5) :]
-        path.write_text("\n".join(lines[:line] + kept))
-    return f"{kind} {path.relative_to(root)}"
-
-
-def differences(name: str, edits: int, seed: int) -> int:
-    root, chance = copy_of(checkout(name)), random.Random(seed)
-    files = [path for path in sorted(root.rglob("*")) if path.suffix in SOURCES or path.name in MANIFESTS]
-    originals = {path: path.read_text() for path in files}
-    warm = Path(tempfile.mkdtemp(dir=SCRATCH))
-    calls(root, warm)
+        calls(root, state)
     for number in range(1, edits + 1):
-        change = edit(root, originals, chance)
-        with tempfile.TemporaryDirectory(dir=SCRATCH) as cold:
-            followed, fresh = calls(root, warm), calls(root, Path(cold))
-        if followed != fresh:
-            print(
-                f"{name}: edit {number} ({change}) differs, as in", *sorted(set(followed) ^ set(fresh))[:2], sep="\n  "
-            )
+        kind, path = editor.change()
+        kinds[kind] += 1
+        if found := list(faults(root, state, watcher, path)):
+            print(f"{name}: after edit {number} ({kind} {path})", *found, sep="\n  ", flush=True)
             return 1
-    print(f"{name}: {edits} edits, no difference")
+    if watcher:
+        watcher.close()
+    tally = ", ".join(f"{count} {kind}" for kind, count in kinds.most_common())
+    print(f"{name}: {edits} edits, no difference ({tally})", flush=True)
     return 0
 
 
@@ -74,8 +79,9 @@ def main() -> None:
     parser.add_argument("names", nargs="*", default=["flask", "tokio", "zod", "gin"])
     parser.add_argument("--edits", type=int, default=125, help="for each project")
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--watch", action="store_true", help="ask one watching server straight after each write")
     arguments = parser.parse_args()
-    sys.exit(sum(differences(name, arguments.edits, arguments.seed) for name in arguments.names))
+    sys.exit(sum(differences(name, arguments.edits, arguments.seed, arguments.watch) for name in arguments.names))
 
 
 if __name__ == "__main__":

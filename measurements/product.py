@@ -25,8 +25,18 @@ def binary() -> str:
     return os.path.abspath(found) if found else sys.exit("no girder binary: build it and set GIRDER")
 
 
-def girder(root: Path, *words: str, stdin: str = "") -> subprocess.CompletedProcess[str]:
-    return subprocess.run([binary(), *words], cwd=root, env=ENV, input=stdin, capture_output=True, text=True)
+def environment(state: Path) -> dict[str, str]:
+    return ENV | {"GIRDER_HOME": str(state)}
+
+
+def girder(root: Path, *words: str, stdin: str = "", state: Path = STATE) -> subprocess.CompletedProcess[str]:
+    command = [binary(), *words]
+    return subprocess.run(command, cwd=root, env=environment(state), input=stdin, capture_output=True, text=True)
+
+
+def git(root: Path, *words: str) -> None:
+    command = ["git", "-c", "user.name=measure", "-c", "user.email=measure@example.com", "-c", "gc.auto=0", *words]
+    subprocess.run(command, cwd=root, env=ENV, check=True, capture_output=True)
 
 
 def json_lines(done: subprocess.CompletedProcess[str]) -> list[Json]:
@@ -52,13 +62,22 @@ def copy_of(root: Path) -> Path:
     return Path(shutil.copytree(root, Path(tempfile.mkdtemp(dir=SCRATCH)) / root.name, symlinks=True))
 
 
+def repository_of(root: Path) -> Path:
+    """A copy with all of its files committed."""
+    copy = copy_of(root)
+    git(copy, "init", "--initial-branch=main")
+    git(copy, "add", "--all")
+    git(copy, "commit", "--allow-empty", "--message=Start")
+    return copy
+
+
 class Server:
     """A minimal MCP client on the stdio of `girder mcp`."""
 
-    def __init__(self, root: Path, *flags: str) -> None:
+    def __init__(self, root: Path, *flags: str, state: Path = STATE) -> None:
         self.process = subprocess.Popen(
             [binary(), "mcp", str(root), *flags],
-            env=ENV,
+            env=environment(state),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
