@@ -59,14 +59,14 @@ CLIENTS = [
 ]
 
 
-def converse(client: Client, girder: Path, scratch: Path) -> list[str]:
+def converse(client: Client, girder: Path, scratch: Path, watch: bool) -> list[str]:
     """Set up a fresh home, run the client's script, and return what the model was sent on each turn."""
     home, project = scratch / "Zoë's home", scratch / "café shop"
     (home / client.folder).mkdir(parents=True)
     project.mkdir()
     for name, text in FILES.items():
         (project / name).write_text(text)
-    setup = [str(girder), "setup", "--allow-tools", "--agents", client.name]
+    setup = [str(girder), "setup", "--allow-tools", "--agents", client.name, *(["--watch"] if watch else [])]
     subprocess.run(setup, env={"HOME": str(home)}, cwd=home, check=True, stdout=subprocess.DEVNULL)
     script = client.script(project)
     drive = [sys.executable, str(HERE / "drive.py"), client.name, "--home", str(home), "--project", str(project)]
@@ -91,13 +91,15 @@ def first_turn_with(text: str, turns: list[str]) -> int | None:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--girder", type=Path, default=HERE.parents[1] / "target/debug/girder", help="the binary")
-    girder = parser.parse_args().girder.resolve()
+    parser.add_argument("--watch", action="store_true", help="set up watching servers")
+    arguments = parser.parse_args()
+    girder = arguments.girder.resolve()
     if not girder.is_file():
         parser.error(f"there is no {girder}; run `cargo build`")
     failed = False
     for client in CLIENTS:
         with tempfile.TemporaryDirectory() as scratch:
-            turns = converse(client, girder, Path(scratch).resolve())
+            turns = converse(client, girder, Path(scratch).resolve(), arguments.watch)
         for claim, holds in (
             ("the tool's answer reaches the model", first_turn_with(IN_THE_ANSWER, turns) == 1),
             ("the request after the edit names the caller", first_turn_with(BROKEN_CALLER, turns) == len(turns) - 1),

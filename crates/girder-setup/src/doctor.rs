@@ -12,7 +12,7 @@ use serde_json::Value;
 use crate::agent::{Agent, Hooks, ProjectArgument, Role, Site, agents};
 use crate::disk::read;
 use crate::format::{Config, Format};
-use crate::item::{Found, Item};
+use crate::item::{Found, Item, WATCH_FLAG};
 use crate::machine::{Machine, STATE_VARIABLE, resolve};
 use crate::record::Record;
 use crate::report::list;
@@ -80,7 +80,10 @@ impl Visit<'_> {
 
     fn setup_command(&self, flags: &str) -> String {
         let project = if self.agent.needs_project() { " PATH" } else { "" };
-        format!("run `girder setup --agents {}{flags}{project}`", self.agent.id)
+        // Without the flag, the remedy would also stop the server from watching.
+        let mut written = self.record.files.iter().filter(|file| file.agent == self.agent.id).flat_map(|it| &it.items);
+        let watch = if written.any(|item| watches(&item.value)) { " --watch" } else { "" };
+        format!("run `girder setup --agents {}{watch}{flags}{project}`", self.agent.id)
     }
 
     /// How to get a working item in place of the one found.
@@ -128,9 +131,9 @@ impl Visit<'_> {
 
     /// Gives the folder where the server keeps its indexes, if it runs.
     fn server(&mut self, site: &Site, config: &Config) -> Option<PathBuf> {
-        let item = Item::server(self.agent, site, self.machine, self.scope);
+        let item = |watch| Item::server(self.agent, site, self.machine, self.scope, watch);
         let shown = self.machine.show(&site.server);
-        let Some(found) = item.find(config) else {
+        let Some(found) = item(false).find(config) else {
             if self.agent.needs_project() {
                 self.pass(format!("not set up; to serve a project, {}", self.setup_command("")));
             } else {
@@ -138,6 +141,7 @@ impl Visit<'_> {
             }
             return None;
         };
+        let item = item(watches(&found.value));
         let (entry, remedy) = (&found.value, self.remedy(&site.server, &item, &found));
         if site.shared && *entry != item.value {
             self.fail(format!("the server in {shown} was not started, as others may have written its command"), remedy);
@@ -146,7 +150,7 @@ impl Visit<'_> {
         if entry["enabled"] == false || entry["disabled"] == true {
             self.fail(format!("the server is turned off in {shown}"), format!("turn it on in {}", self.agent.name));
         }
-        let mut words = [&entry["command"], &entry["args"]].into_iter().flat_map(strings).map(|word| self.expand(word));
+        let mut words = command_line(entry).map(|word| self.expand(word));
         let Some(program) = words.next() else {
             self.fail(format!("the server in {shown} has no command"), remedy);
             return None;
@@ -248,6 +252,14 @@ impl Visit<'_> {
             word.replace(&format!("${{{}}}", name.display()), &value.to_string_lossy())
         })
     }
+}
+
+fn command_line(entry: &Value) -> impl Iterator<Item = &str> {
+    [&entry["command"], &entry["args"]].into_iter().flat_map(strings)
+}
+
+fn watches(entry: &Value) -> bool {
+    command_line(entry).any(|word| word == WATCH_FLAG)
 }
 
 fn strings(value: &Value) -> impl Iterator<Item = &str> {

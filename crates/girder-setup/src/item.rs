@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use crate::Scope;
 use crate::agent::{Agent, Event, ProjectArgument, Site};
 use crate::format::{Config, Format};
 use crate::machine::{Machine, STATE_VARIABLE};
+use crate::{Options, Scope};
 
 pub(crate) const SERVER_NAME: &str = "girder";
+pub(crate) const WATCH_FLAG: &str = "--watch";
 const HOOKS_KEY: &str = "hooks";
 const HOOK_TIMEOUT_SECONDS: u32 = 5;
 
@@ -40,7 +41,7 @@ pub(crate) struct Found {
 }
 
 impl Item {
-    pub(crate) fn server(agent: &Agent, site: &Site, machine: &Machine, scope: &Scope) -> Self {
+    pub(crate) fn server(agent: &Agent, site: &Site, machine: &Machine, scope: &Scope, watch: bool) -> Self {
         let command = if site.shared { machine.portable_binary() } else { machine.binary().display().to_string() };
         let mut args = vec!["mcp".to_owned()];
         args.extend(agent.server.project.as_ref().map(|argument| match (argument, &scope.project) {
@@ -48,6 +49,7 @@ impl Item {
             (ProjectArgument::Given, Some(project)) if scope.project_is_given => project.display().to_string(),
             (ProjectArgument::Given, _) => "/path/to/project".to_owned(),
         }));
+        args.extend(watch.then(|| WATCH_FLAG.to_owned()));
         let state = machine.chosen_state().filter(|_| !site.shared);
         let fill = |template: &Value| match template.as_str() {
             Some("{command}") => Some(json!(command)),
@@ -135,12 +137,12 @@ pub(crate) struct Wanted {
     pub(crate) strict: bool,
 }
 
-pub(crate) fn wanted(agent: &Agent, site: &Site, machine: &Machine, scope: &Scope, allow_tools: bool) -> Vec<Wanted> {
-    let server = Item::server(agent, site, machine, scope);
+pub(crate) fn wanted(agent: &Agent, site: &Site, machine: &Machine, scope: &Scope, options: Options) -> Vec<Wanted> {
+    let server = Item::server(agent, site, machine, scope, options.watch);
     let mut files = vec![Wanted { path: site.server.clone(), items: vec![server], strict: agent.server.strict }];
     if let (Some(hooks), Some(path)) = (&agent.hooks, &site.hooks) {
         let mut items: Vec<Item> = hooks.events.iter().map(|event| Item::hook(event, machine)).collect();
-        if let Some(list) = hooks.allow.as_ref().filter(|_| allow_tools) {
+        if let Some(list) = hooks.allow.as_ref().filter(|_| options.allow_tools) {
             let name = |tool| json!(format!("{}{tool}", list.prefix));
             let permit = |tool| Item { kind: Kind::Permission, path: list.path.clone(), value: name(tool) };
             items.extend(scope.tools.iter().map(permit));

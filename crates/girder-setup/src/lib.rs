@@ -51,6 +51,8 @@ pub struct Options {
     /// Also replace or remove what setup wrote and the user then changed.
     pub force: bool,
     pub allow_tools: bool,
+    /// Servers follow changes to files as they happen.
+    pub watch: bool,
 }
 
 /// What went wrong, in the user's words.

@@ -95,7 +95,7 @@ impl<'a> Run<'a> {
         };
         let mut report = AgentReport::new(agent, status);
         for site in &sites {
-            let files = wanted(agent, site, self.machine, scope, self.options.allow_tools);
+            let files = wanted(agent, site, self.machine, scope, self.options);
             match status {
                 Status::Detected => {
                     report.files.extend(files.iter().map(|file| self.install_file(agent, file)));

@@ -12,9 +12,10 @@ use crate::commands::print_result;
 use crate::output::{Exit, Failure, print_line};
 
 pub(crate) fn setup(root: Option<&Path>, arguments: &Setup, json: bool) -> Result<Exit, Failure> {
-    let &Setup { dry_run, uninstall, force, allow_tools, .. } = arguments;
+    let &Setup { dry_run, uninstall, force, allow_tools, watch, .. } = arguments;
     let run = if uninstall { girder_setup::uninstall } else { girder_setup::install };
-    let report = run(&scope(root, &arguments.choice)?, Options { dry_run, force, allow_tools }).map_err(not_ready)?;
+    let report =
+        run(&scope(root, &arguments.choice)?, Options { dry_run, force, allow_tools, watch }).map_err(not_ready)?;
     conclude("setup", json.then(|| json!(report)), &report, report.failure())
 }
 

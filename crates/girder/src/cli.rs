@@ -99,6 +99,9 @@ pub(crate) struct Setup {
     /// Let Claude Code call the read-only tools without asking
     #[arg(long, conflicts_with = "uninstall")]
     pub(crate) allow_tools: bool,
+    /// Have the servers watch for changes, and not check every file on each call
+    #[arg(long, conflicts_with = "uninstall")]
+    pub(crate) watch: bool,
 }
 
 #[derive(Args)]

@@ -161,3 +161,33 @@ fn json_tells_each_outcome_even_when_one_file_fails() {
     );
     assert_has(agents[1]["files"][0]["error"].as_str().unwrap(), "line 1");
 }
+
+#[test]
+fn watch_switches_every_entry_back_and_forth() {
+    let home = Home::with(&ALL);
+    let configs = || {
+        let mut files = home.snapshot();
+        files.retain(|path, _| !path.starts_with(home.at(".girder")));
+        files
+    };
+    let before = home.snapshot();
+    home.setup(&["shop"]);
+    let plain = configs();
+    let prediction = home.setup(&["shop", "--watch", "--dry-run"]);
+    assert_eq!(prediction.lines().filter(|line| line.contains("\"--watch\"")).count(), 11, "{prediction}");
+    assert_eq!(configs(), plain);
+
+    home.setup(&["shop", "--watch"]);
+    let watching = configs();
+    assert_eq!(watching.values().map(|text| text.matches("--watch").count()).sum::<usize>(), 11);
+    let cursor = json!({"girder": {"command": home.binary(), "args": ["mcp", "${workspaceFolder}", "--watch"]}});
+    assert_eq!(home.json(".cursor/mcp.json")["mcpServers"], cursor);
+    home.setup(&["shop", "--watch"]);
+    assert_eq!(configs(), watching);
+    home.setup(&["shop"]);
+    assert_eq!(configs(), plain);
+
+    home.setup(&["shop", "--watch"]);
+    home.setup(&["--uninstall"]);
+    assert_eq!(home.snapshot(), before);
+}

@@ -71,3 +71,13 @@ fn a_command_from_a_teams_file_is_not_run() {
     assert_has(&home.run(&["doctor", "-C", "shop"], 4), "was not started");
     assert!(!home.at("ran").exists());
 }
+
+#[test]
+fn a_watching_entry_passes_and_its_remedy_keeps_it_watching() {
+    let home = Home::with(&[]);
+    home.write("shop/.mcp.json", "{}\n");
+    home.setup(&["-C", "shop", "--watch"]);
+    assert_has(&home.run(&["doctor", "-C", "shop"], 0), "starts and offers 7 tools");
+    fs::remove_file(home.binary()).unwrap();
+    assert_has(&home.run(&["doctor", "-C", "shop"], 4), "`girder setup --agents claude --watch`");
+}
