@@ -89,10 +89,11 @@ def kills(name: str, wanted: int, seed: int) -> list[str]:
 class Relay:
     """A file that is replaced whole, again and again, so that an answer shows which version it is from.
 
-    Version N calls `relay_target` from `relay_N`, below N % 7 blank lines. The target lies in a file that stays.
+    Version N calls `relay_target` from `relay_N`, below N % 7 blank lines. The target lies in a file that stays, and
+    has a parameter too many for the call, which gives hooks something to report.
     """
 
-    TARGET = "def relay_target(value):\n    return value\n"
+    TARGET = "def relay_target(value, unit):\n    return value\n"
 
     def __init__(self, root: Path) -> None:
         self.root, self.begun, self.finished = root, 0, 0
@@ -120,13 +121,13 @@ class Relay:
 
     def hook_fault(self, state: Path) -> str | None:
         """A hook answers from what was last saved, so it may be behind; it must not mix versions, fail or be mute."""
-        path, old = self.root / "relay_base.py", self.TARGET.split("\n")[0]
+        path, header = self.root / "relay_base.py", self.TARGET.split("\n")[0]
         event = {
             "session_id": "crowd",
             "cwd": str(self.root),
             "hook_event_name": "PostToolUse",
             "tool_name": "Edit",
-            "tool_input": {"file_path": str(path), "old_string": "def relay_target():", "new_string": old},
+            "tool_input": {"file_path": str(path), "old_string": "def relay_target(value):", "new_string": header},
             "tool_response": {},
         }
         done = girder(self.root, "hook", stdin=json.dumps(event), state=state)

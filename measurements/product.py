@@ -65,7 +65,8 @@ def copy_of(root: Path) -> Path:
 def repository_of(root: Path) -> Path:
     """A copy with all of its files committed."""
     copy = copy_of(root)
-    git(copy, "init", "--initial-branch=main")
+    git(copy, "init")
+    git(copy, "checkout", "-B", "main")
     git(copy, "add", "--all")
     git(copy, "commit", "--allow-empty", "--message=Start")
     return copy
