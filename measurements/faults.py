@@ -136,7 +136,7 @@ class Relay:
         return None if is_right else f"exit {done.returncode}: {done.stdout}{done.stderr}"
 
 
-def crowd(name: str, seconds: float, seed: int) -> list[str]:
+def crowd(name: str, seconds: float, pause: float, seed: int) -> list[str]:
     root, state = repository_of(checkout(name)), Path(tempfile.mkdtemp(dir=SCRATCH))
     editor, chance = Editor(root, seed), random.Random(seed)
     others, relay, stop, is_saved = editor.files(), Relay(root), Event(), Event()
@@ -169,7 +169,7 @@ def crowd(name: str, seconds: float, seed: int) -> list[str]:
                 relay.advance()
                 if chance.random() < 0.3:
                     editor.write(chance.choice(others))
-                time.sleep(chance.expovariate(1 / 0.1))
+                time.sleep(chance.expovariate(1 / pause))
         finally:
             stop.set()
     asked, found = Counter[str](), []
@@ -190,12 +190,13 @@ def main() -> None:
     parser.add_argument("name", nargs="?", default="tokio")
     parser.add_argument("--kills", type=int, default=100)
     parser.add_argument("--seconds", type=float, default=60, help="how long the crowd runs")
+    parser.add_argument("--pause", type=float, default=0.1, help="mean seconds between the crowd's edits")
     parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()
     if arguments.campaign == "kills":
         found = kills(arguments.name, arguments.kills, arguments.seed)
     else:
-        found = crowd(arguments.name, arguments.seconds, arguments.seed)
+        found = crowd(arguments.name, arguments.seconds, arguments.pause, arguments.seed)
     for fault in found[:10]:
         print(fault)
     sys.exit(bool(found))
