@@ -57,6 +57,21 @@ impl From<girder_index::Error> for ToolError {
     }
 }
 
+impl From<girder_record::Error> for Failure {
+    fn from(error: girder_record::Error) -> Self {
+        use girder_record::Error;
+        let code = match error {
+            Error::Query(error) => return error.into(),
+            Error::Request(_) => ErrorCode::InvalidArgument,
+            Error::Io { .. } => ErrorCode::Internal,
+            Error::Missing { .. } | Error::Failed(_) | Error::Damaged { .. } | Error::Newer { .. } => {
+                ErrorCode::NotReady
+            }
+        };
+        ToolError::new(code, error.to_string()).into()
+    }
+}
+
 pub(crate) type Outcome<T> = Result<T, Failure>;
 
 /// An error that may still need the graph to be put into words.

@@ -8,12 +8,14 @@ use std::time::{Duration, Instant};
 
 use girder_index::{Control, Index, Snapshot};
 use girder_query::Graph;
+use girder_record::Shelf;
 use serde_json::Value;
 
 use crate::arguments::Arguments;
 use crate::call::Call;
 use crate::error::Outcome;
-use crate::{ErrorCode, Reply, ToolError, catalog, export, status};
+use crate::record::{Recorded, forgotten};
+use crate::{ErrorCode, RecordRequest, Reply, ToolError, catalog, export, status};
 
 /// How often a call starts again because a file changed under it.
 const RETRIES: usize = 3;
@@ -26,6 +28,7 @@ pub fn find_root(path: Option<&Path>) -> Result<PathBuf, ToolError> {
 /// Calls may run concurrently.
 pub struct Session {
     index: Index,
+    shelf: Shelf,
     /// Of the latest snapshot, kept for what it has worked out.
     graph: Mutex<Option<Arc<Graph>>>,
     /// The last warning about the store that an answer has carried.
@@ -40,7 +43,8 @@ impl Session {
 
     /// As [`Session::open`], with the index under `home` whatever `GIRDER_HOME` says.
     pub fn open_in(root: &Path, home: &Path) -> Result<Self, ToolError> {
-        Ok(Self { index: Index::open_in(root, home)?, graph: Mutex::default(), warned: Mutex::default() })
+        let index = Index::open_in(root, home)?;
+        Ok(Self { shelf: Shelf::new(index.root(), home), index, graph: Mutex::default(), warned: Mutex::default() })
     }
 
     pub fn root(&self) -> &Path {
@@ -91,7 +95,19 @@ impl Session {
 
     /// What is indexed, and what was left out and why.
     pub fn status(&self, control: &Control) -> Result<Reply, ToolError> {
-        self.answer(control, |graph| status::status(graph, self.index.store_path(), control))
+        self.answer(control, |graph| status::status(graph, self.index.store_path(), &self.shelf, control))
+    }
+
+    /// Runs the project's tests with coverage, printing their output on stderr, and saves which lines each one ran.
+    pub fn record(&self, request: &RecordRequest, control: &Control) -> Result<Reply, ToolError> {
+        self.answer(control, |graph| {
+            let summary = girder_record::record(graph, &self.shelf, request, control)?;
+            Ok(Reply::new(Recorded::new(&self.shelf, summary)))
+        })
+    }
+
+    pub fn forget_record(&self, control: &Control) -> Result<Reply, ToolError> {
+        self.answer(control, |_| Ok(forgotten(self.shelf.forget()?)))
     }
 
     /// Writes every call site as a line of JSON, by path and position.

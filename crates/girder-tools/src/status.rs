@@ -6,10 +6,12 @@ use std::time::Duration;
 
 use girder_index::{Control, Snapshot};
 use girder_query::Graph;
+use girder_record::Shelf;
 use serde::Serialize;
 
 use crate::Reply;
 use crate::error::Outcome;
+use crate::record::Recorded;
 use crate::reply::Report;
 use crate::views::{count, put, some};
 
@@ -71,6 +73,7 @@ struct Status {
     skipped: Vec<Skipped>,
     partly_parsed: Vec<Broken>,
     broken_manifests: Vec<Skipped>,
+    record: Option<Recorded>,
     warnings: Vec<String>,
 }
 
@@ -86,13 +89,18 @@ struct Broken {
     lines: Vec<u32>,
 }
 
-pub(crate) fn status(graph: &Graph, store: &Path, control: &Control) -> Outcome<Reply> {
+pub(crate) fn status(graph: &Graph, store: &Path, shelf: &Shelf, control: &Control) -> Outcome<Reply> {
     let snapshot = graph.snapshot();
     let outlines = graph.gather(control, |file| Ok(vec![(graph.node(file).file, graph.outline(file)?)]))?;
     let mut languages = BTreeMap::new();
     snapshot.files().iter().for_each(|file| *languages.entry(file.language.name).or_default() += 1);
     let skipped = snapshot.skipped().iter().map(|it| Skipped { file: it.path.clone(), reason: it.reason.to_string() });
     let broken = outlines.iter().filter(|(_, outline)| !outline.broken_lines.is_empty());
+    let mut warnings = snapshot.warnings().to_vec();
+    let record = shelf.open().unwrap_or_else(|error| {
+        warnings.push(error.to_string());
+        None
+    });
     Ok(Reply::new(Status {
         root: snapshot.root().display().to_string(),
         store: store.display().to_string(),
@@ -107,7 +115,8 @@ pub(crate) fn status(graph: &Graph, store: &Path, control: &Control) -> Outcome<
         broken_manifests: (graph.manifest_faults().iter())
             .map(|(path, fault)| Skipped { file: path.clone(), reason: fault.cause.clone() })
             .collect(),
-        warnings: snapshot.warnings().to_vec(),
+        record: record.map(|record| Recorded::new(shelf, record.summary)),
+        warnings,
     }))
 }
 
@@ -132,6 +141,8 @@ impl Report for Status {
         if rows < self.rows() {
             put!(text, "the lists are cut at {rows}; --json has them whole");
         }
+        text +=
+            &self.record.as_ref().map_or("record: none; `girder record` makes one\n".into(), |record| record.text(0));
         self.warnings.iter().for_each(|warning| put!(text, "warning: {warning}"));
         text
     }

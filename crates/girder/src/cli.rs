@@ -9,7 +9,7 @@ use crate::tool_command::ToolCall;
 
 const AFTER_HELP: &str = "\
 Environment:
-  GIRDER_HOME                 Where indexes and the installed binary are kept [default: ~/.girder]
+  GIRDER_HOME                 Where indexes, records and the installed binary are kept [default: ~/.girder]
   GIRDER_MCP_TIMEOUT_SECONDS  The time limit of one tool call [default: 120]
 
 Exit status:
@@ -55,6 +55,8 @@ pub(crate) enum Command {
     },
     /// Show what is indexed, and what was left out and why
     Status,
+    /// Run the tests with coverage and keep which code each one ran, for `tests --scope observed`
+    Record(Record),
     /// Call a tool by its MCP name, with arguments in JSON
     Tool {
         /// A name from `girder tools list`
@@ -102,6 +104,19 @@ pub(crate) struct Setup {
     /// Have the servers watch for changes, and not check every file on each call
     #[arg(long, conflicts_with = "uninstall")]
     pub(crate) watch: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct Record {
+    /// Only these runners, separated by commas [default: all that have tests here]
+    #[arg(long = "runner", value_name = "NAMES", value_delimiter = ',', value_parser = PossibleValuesParser::new(girder_tools::runners()))]
+    pub(crate) runners: Vec<String>,
+    /// Delete the record, and run nothing
+    #[arg(long, conflicts_with_all = ["runners", "arguments"])]
+    pub(crate) forget: bool,
+    /// Arguments for the test runner
+    #[arg(last = true)]
+    pub(crate) arguments: Vec<String>,
 }
 
 #[derive(Args)]

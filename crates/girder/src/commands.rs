@@ -6,10 +6,10 @@ use std::time::Duration;
 
 use clap::CommandFactory;
 use clap_complete::Shell;
-use girder_tools::{ErrorCode, Session, Tool, ToolError, catalog, envelope, find_root};
+use girder_tools::{ErrorCode, RecordRequest, Session, Tool, ToolError, catalog, envelope, find_root};
 use serde_json::{Value, json};
 
-use crate::cli::{Cli, Command, Export, Tools};
+use crate::cli::{Cli, Command, Export, Record, Tools};
 use crate::output::{Exit, Failure, Stdout, internal, print_line, render};
 use crate::tool_command::summary;
 use crate::watch::{self, Fallback};
@@ -32,6 +32,7 @@ pub(crate) fn run(cli: Cli) -> Exit {
             ("index", index(root_with(root, path.as_deref()).as_deref(), *force, *watch, json))
         }
         Command::Status => ("status", status(root, json)),
+        Command::Record(options) => ("record", record(root, options, json)),
         Command::Tools(Tools::List) => ("tools list", list_tools(json)),
         Command::Tools(Tools::Schema { name }) => ("tools schema", schema(name, json)),
         Command::Tools(Tools::Replay { input }) => ("tools replay", replay(root, input)),
@@ -101,6 +102,16 @@ fn index(root: Option<&Path>, force: bool, watch: bool, json: bool) -> Result<()
 fn status(root: Option<&Path>, json: bool) -> Result<(), Failure> {
     let session = open(root)?;
     Ok(print_line(job::run(None, move |control| Ok(render("status", session.status(control)?, json)))?)?)
+}
+
+fn record(root: Option<&Path>, options: &Record, json: bool) -> Result<(), Failure> {
+    let (session, forget) = (open(root)?, options.forget);
+    let request = RecordRequest { runners: options.runners.clone(), arguments: options.arguments.clone() };
+    let reply = job::run(None, move |control| {
+        let reply = if forget { session.forget_record(control) } else { session.record(&request, control) };
+        Ok(render("record", reply?, json))
+    });
+    Ok(print_line(reply?)?)
 }
 
 fn export_calls(root: Option<&Path>) -> Result<(), Failure> {
