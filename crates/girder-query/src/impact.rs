@@ -82,7 +82,8 @@ pub struct Reached {
 }
 
 impl Reached {
-    pub(crate) fn start(node: NodeId, certainty: Certainty, cost: u32) -> Self {
+    /// An arrival with no path before it.
+    pub fn start(node: NodeId, certainty: Certainty, cost: u32) -> Self {
         Self { cost, certainty, depth: 0, node, previous: None, edge: None }
     }
 }

@@ -7,6 +7,7 @@ use girder_model::{DefFlags, DefKey, Definition, Target};
 use crate::error::proceed;
 use crate::{ChangeKind, Difference, Graph, NodeId, Result, Side, Spot, compare};
 
+#[derive(Clone)]
 pub struct Change {
     pub kind: ChangeKind,
     /// None if it was removed. A file stands for its top-level code.
@@ -26,6 +27,7 @@ pub struct Former {
     pub(crate) holder: Option<NodeId>,
 }
 
+#[derive(Clone)]
 pub struct Review {
     /// The revision that was compared with.
     pub base: String,
@@ -56,7 +58,11 @@ struct Changed {
 impl Graph {
     /// Compares the files on disk with a revision; `HEAD` if none is given.
     pub fn review(&self, since: Option<&str>, control: &Control) -> Result<Review> {
-        let diff = git::changed(self.snapshot().root(), since)?;
+        self.review_of(git::changed(self.snapshot().root(), since)?, control)
+    }
+
+    /// Compares the files on disk with their earlier texts.
+    pub fn review_of(&self, diff: git::Diff, control: &Control) -> Result<Review> {
         let mut review = Review { base: diff.base, changes: vec![], other_files: vec![], broken_files: vec![] };
         let mut files = Vec::new();
         for changed in diff.files {

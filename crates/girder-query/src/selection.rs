@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use crate::impact::{Reach, Tie};
 use crate::paths::{folder_of, stem_of};
-use crate::{ChangeKind, Graph, NodeId, Reached, Result};
+use crate::{ChangeKind, Graph, NodeId, Reached, Result, Review};
 
 /// Puts the tests that only a widening selects after those that the graph leads to.
 const WIDENED_COST: u32 = 10_000;
@@ -68,7 +68,11 @@ impl Graph {
 
     /// The tests that can reach what differs from a git revision.
     pub fn tests_of_diff(&self, since: Option<&str>, control: &Control) -> Result<Selection> {
-        let review = self.review(since, control)?;
+        self.tests_of_review(self.review(since, control)?, control)
+    }
+
+    /// The tests that can reach what a review lists.
+    pub fn tests_of_review(&self, review: Review, control: &Control) -> Result<Selection> {
         let mut origins = Origins { opaque: review.other_files, ..Origins::default() };
         origins.opaque.extend(review.broken_files);
         for change in &review.changes {
