@@ -12,6 +12,7 @@ from pathlib import Path
 from statistics import mean
 
 from corpus import SET
+from mutations import measure as measure_mutations
 from product import SCRATCH, Json, Server
 from score import Figures, case_faults, score
 from speed import measure_cold
@@ -53,6 +54,11 @@ def check_catalog(policy: Json) -> Iterator[str]:
     yield from misses("tools and instructions", {"bytes": len((tools + server.hello["instructions"]).encode())}, policy)
 
 
+def check_mutations(policy: Json) -> Iterator[str]:
+    for name in policy["projects"]:
+        yield from misses(name, measure_mutations(name, policy["count"], policy["seed"]), policy["each"])
+
+
 def check_speed(policy: Json) -> Iterator[str]:
     for name, bounds in policy["cold"].items():
         yield from misses(name, measure_cold(name), bounds)
@@ -62,14 +68,15 @@ CHECKS: dict[str, Callable[[Json], Iterator[str]]] = {
     "calls": check_calls,
     "cases": check_cases,
     "catalog": check_catalog,
+    "mutations": check_mutations,
     "speed": check_speed,
 }
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("policies", nargs="*", help=f"of {', '.join(CHECKS)}; default: all but speed")
-    names = parser.parse_args().policies or [name for name in CHECKS if name != "speed"]
+    parser.add_argument("policies", nargs="*", help=f"of {', '.join(CHECKS)}; default: all but mutations and speed")
+    names = parser.parse_args().policies or [name for name in CHECKS if name not in ("mutations", "speed")]
     if unknown := [name for name in names if name not in CHECKS]:
         parser.error(f"no policy {unknown[0]!r}: choose from {', '.join(CHECKS)}")
     failed = False

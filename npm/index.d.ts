@@ -106,6 +106,8 @@ export interface ImpactedTestsParams extends Paging {
   nodes?: readonly NodeName[];
   /** The git ref to compare with when there are no `nodes`; `HEAD` by default. */
   since?: string;
+  /** `observed` leaves out the tests that a run of `girder record` rules out; `all` by default. */
+  scope?: "all" | "observed";
 }
 
 export interface ReviewChangesParams extends Paging {
@@ -202,7 +204,8 @@ export interface Item extends Place {
 
 export interface Test extends Place {
   name: string;
-  certainty: Certainty;
+  /** `observed` if a recorded run saw it run the code. */
+  certainty: Certainty | "observed";
   /** The nodes that lead from the test to the change. */
   via: NodeName[];
 }
@@ -261,6 +264,8 @@ export interface ImpactedTestsResult extends Page, Noted {
   tests: Test[];
   /** For a POSIX shell at the root. They run the whole selection, whatever the page. */
   commands: string[];
+  /** How many more tests the scope `all` has. */
+  left_out: number;
 }
 
 export interface ReviewChangesResult extends Page, Noted {

@@ -21,6 +21,7 @@ pub(crate) struct Findings {
 pub(crate) struct Run {
     pub tests: Vec<NodeId>,
     pub is_startup: bool,
+    pub is_shared: bool,
 }
 
 #[derive(Default)]
@@ -33,12 +34,17 @@ pub(crate) struct Measured {
 impl Findings {
     /// These tests ran these lines: one test, or all of a file if the runner cannot tell them apart. Runs add up.
     pub(crate) fn ran(&mut self, tests: Vec<NodeId>, lines: Lines) {
-        self.add(Run { tests, is_startup: false }, lines);
+        self.add(Run { tests, is_startup: false, is_shared: false }, lines);
+    }
+
+    /// As [`Self::ran`], in a process where other tests may have filled caches.
+    pub(crate) fn ran_after_others(&mut self, tests: Vec<NodeId>, lines: Lines) {
+        self.add(Run { tests, is_startup: false, is_shared: true }, lines);
     }
 
     /// These lines ran outside any test, at import or initialisation, and these tests need them to have run.
     pub(crate) fn started(&mut self, tests: Vec<NodeId>, lines: Lines) {
-        self.add(Run { tests, is_startup: true }, lines);
+        self.add(Run { tests, is_startup: true, is_shared: false }, lines);
     }
 
     /// Coverage watched this file, so a function of it with no listed line did not run. Listing a line implies it.

@@ -55,7 +55,10 @@ pub(crate) struct Test {
 pub(crate) struct Run {
     /// Positions in [`Contents::tests`].
     pub tests: Vec<u32>,
+    /// Whether it was work done once for all of them, outside any test.
     pub startup: bool,
+    /// Whether other runs used the same process.
+    pub shared: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -69,6 +72,7 @@ pub(crate) struct Source {
 /// Each of these runs ran each of these lines.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Ran {
+    /// In order.
     pub lines: Vec<u32>,
     /// Positions in [`Contents::runs`].
     pub runs: Vec<u32>,

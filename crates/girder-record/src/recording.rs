@@ -108,6 +108,7 @@ fn contents(snapshot: &Snapshot, tests: &[Node], texts: &[(&str, Arc<str>)], fin
     let runs = findings.runs.iter().map(|run| Run {
         tests: run.tests.iter().filter_map(|test| positions.get(test).copied()).collect(),
         startup: run.is_startup,
+        shared: run.is_shared,
     });
     Contents {
         tests: tests.iter().map(test).collect(),

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use girder_index::Control;
 use girder_model::DefKind;
 use girder_query::{Graph, NodeId};
+use girder_record::Shelf;
 
 use crate::arguments::Arguments;
 use crate::error::Outcome;
@@ -15,6 +16,7 @@ use crate::views::{self, Place, gaps};
 
 pub(crate) struct Call<'a> {
     pub graph: &'a Graph,
+    pub shelf: &'a Shelf,
     pub arguments: &'a Arguments,
     pub control: &'a Control,
     texts: RefCell<HashMap<NodeId, Arc<str>>>,
@@ -25,9 +27,10 @@ pub(crate) struct Call<'a> {
 }
 
 impl<'a> Call<'a> {
-    pub(crate) fn new(graph: &'a Graph, arguments: &'a Arguments, control: &'a Control) -> Self {
+    pub(crate) fn new(graph: &'a Graph, shelf: &'a Shelf, arguments: &'a Arguments, control: &'a Control) -> Self {
         Self {
             graph,
+            shelf,
             arguments,
             control,
             texts: RefCell::default(),

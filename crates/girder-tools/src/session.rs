@@ -58,7 +58,7 @@ impl Session {
         };
         let arguments = Arguments::check(tool, params)?;
         self.answer(control, |graph| {
-            let call = Call::new(graph, &arguments, control);
+            let call = Call::new(graph, &self.shelf, &arguments, control);
             Ok((tool.run)(&call)?.with_note(call.namesakes_note()).with_note(self.news_of_store(graph)))
         })
     }
@@ -123,7 +123,7 @@ impl Session {
                 match ask(&graph) {
                     Err(failure) if failure.is_stale() && retries < RETRIES => retries += 1,
                     Err(failure) => {
-                        return Err(failure.explain(&Call::new(&graph, &Arguments::default(), control)));
+                        return Err(failure.explain(&Call::new(&graph, &self.shelf, &Arguments::default(), control)));
                     }
                     Ok(answer) => return Ok(answer),
                 }

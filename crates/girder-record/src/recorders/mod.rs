@@ -1,6 +1,7 @@
 //! One recorder for each ecosystem. To add one, add a module and a line in [`RECORDERS`].
 
 mod go;
+mod python;
 
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
@@ -13,7 +14,7 @@ use girder_query::{Graph, Node};
 use crate::findings::Findings;
 use crate::{Error, Result};
 
-pub(crate) static RECORDERS: &[&Recorder] = &[&go::RECORDER];
+pub(crate) static RECORDERS: &[&Recorder] = &[&go::RECORDER, &python::RECORDER];
 
 /// The names by which a recorder can be asked for.
 pub fn runners() -> impl Iterator<Item = &'static str> {

@@ -2,8 +2,10 @@
 
 use girder_model::Certainty;
 use girder_query::{Error as QueryError, Reached, Selection, Widening, WideningCause};
+use girder_record::{Sighting, Subject};
 use serde::Serialize;
 
+use super::observed::{Weighed, weigh};
 use crate::call::Call;
 use crate::commands::commands;
 use crate::error::{Failure, Outcome};
@@ -21,6 +23,8 @@ struct Tests {
     page: Page,
     /// They run every selected test, on whatever page.
     commands: Vec<String>,
+    /// How many more the scope `all` has.
+    left_out: usize,
     notes: Vec<String>,
     #[serde(skip)]
     summary: String,
@@ -34,21 +38,30 @@ pub(super) struct Test {
     #[serde(flatten)]
     place: Place,
     name: String,
-    certainty: Certainty,
+    certainty: Standing,
     /// The nodes that lead from the test to the change.
     via: Vec<String>,
     #[serde(skip)]
     hint: String,
 }
 
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Standing {
+    Observed,
+    #[serde(untagged)]
+    Inferred(Certainty),
+}
+
 pub(crate) fn run(call: &Call) -> Outcome<Reply> {
     let (nodes, since) = (call.arguments.texts("nodes"), call.arguments.text("since"));
-    let selection = match (nodes.is_empty(), since) {
-        (true, _) => call.graph.tests_of_diff(since, call.control)?,
-        (false, None) => tests_of_written(call, &nodes)?,
+    let subject = match (nodes.is_empty(), since) {
+        (true, _) => Subject::Changes(call.graph.review(since, call.control)?),
+        (false, None) => subject_of(call, &nodes)?,
         (false, Some(_)) => return Err(ToolError::invalid("pass either `nodes` or `since`, not both").into()),
     };
-    let all = &selection.tests;
+    let selection = subject.clone().select(call.graph, call.control)?;
+    let Weighed { tests: all, seen, left_out, notes: record_notes } = &weigh(call, subject, &selection.tests)?;
     let mut notes: Vec<String> = selection.widenings.iter().take(5).map(reason).collect();
     if selection.widenings.len() > notes.len() {
         notes.push(format!("widened by {} more", selection.widenings.len() - notes.len()));
@@ -56,18 +69,26 @@ pub(crate) fn run(call: &Call) -> Outcome<Reply> {
     if !selection.prose.is_empty() {
         notes.push(format!("taken for prose: {}", some(&selection.prose, 3)));
     }
+    notes.extend_from_slice(record_notes);
     let summary = if selection.changed == 0 && selection.widenings.is_empty() {
         format!("tests: none; no code differs from {}", since.unwrap_or("HEAD"))
+    } else if all.is_empty() && *left_out > 0 {
+        "tests: none ran this when recorded; a full run is the authority".into()
     } else if all.is_empty() {
         notes.extend(call.gaps(None));
         "tests: none is known to reach this; tests that use strings, reflection or a subprocess would not be seen"
             .into()
     } else {
-        let tally = test_tally(all.iter().map(|test| test.certainty));
+        let inferred = test_tally(all[seen.len()..].iter().map(|test| test.certainty));
+        let tally = match seen.len() {
+            0 => inferred,
+            observed if observed == all.len() => format!("{observed} observed"),
+            observed => format!("{observed} observed, then {inferred}"),
+        };
         format!("tests: {tally}; likeliest first, and a full run is the authority")
     };
     let (shown, page) = call.page(all, 15);
-    let tests = shown.iter().map(|&test| Test::new(call, &selection, test)).collect();
+    let tests = shown.iter().map(|&test| Test::new(call, &selection, test).seen(seen.get(&test.node))).collect();
     if !all.is_empty() {
         notes.extend(call.flaws());
     }
@@ -78,11 +99,11 @@ pub(crate) fn run(call: &Call) -> Outcome<Reply> {
         short_commands = Some((rows, self::commands(call, &shown[..rows])?));
         rows /= 2;
     }
-    Ok(Reply::new(Tests { tests, page, commands, notes, summary, short_commands }))
+    Ok(Reply::new(Tests { tests, page, commands, left_out: *left_out, notes, summary, short_commands }))
 }
 
 /// A folder stands for its source files, and a file that is not source widens the selection.
-fn tests_of_written(call: &Call, written: &[String]) -> Outcome<Selection> {
+fn subject_of(call: &Call, written: &[String]) -> Outcome<Subject> {
     let (mut nodes, mut opaque) = (Vec::new(), Vec::new());
     for name in written {
         match call.find(name) {
@@ -91,7 +112,7 @@ fn tests_of_written(call: &Call, written: &[String]) -> Outcome<Selection> {
             found => nodes.push(found?),
         }
     }
-    Ok(call.graph.tests_with_files(nodes, opaque, call.control)?)
+    Ok(Subject::Nodes(nodes, opaque))
 }
 
 fn reason(widening: &Widening) -> String {
@@ -117,16 +138,27 @@ impl Test {
         Self {
             place: call.place(test.node),
             name: call.graph.node(test.node).name().to_owned(),
-            certainty: test.certainty,
+            certainty: Standing::Inferred(test.certainty),
             via: trail.iter().map(ToString::to_string).collect(),
             hint,
         }
     }
 
+    fn seen(self, sighting: Option<&Sighting>) -> Self {
+        match sighting {
+            None => self,
+            Some(Sighting::Ran) => Self { certainty: Standing::Observed, ..self },
+            Some(Sighting::AtStartup) => Self { certainty: Standing::Observed, hint: "  at start-up".into(), ..self },
+        }
+    }
+
     pub(super) fn text(tests: &[Self]) -> String {
         by_file(tests.iter().map(|test| {
-            let doubt =
-                if test.certainty == Certainty::Must { String::new() } else { format!("  ({})", test.certainty) };
+            let doubt = match test.certainty {
+                Standing::Observed => "  (observed)".to_owned(),
+                Standing::Inferred(Certainty::Must) => String::new(),
+                Standing::Inferred(certainty) => format!("  ({certainty})"),
+            };
             (&*test.place.file, format!("{} {}{}{doubt}", test.place.line, test.place.label(), test.hint))
         }))
     }

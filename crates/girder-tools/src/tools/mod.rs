@@ -4,6 +4,7 @@ pub(crate) mod ask;
 pub(crate) mod definition;
 pub(crate) mod impacted;
 mod intent;
+mod observed;
 pub(crate) mod orient;
 pub(crate) mod review;
 pub(crate) mod search;
