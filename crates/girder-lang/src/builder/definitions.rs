@@ -29,7 +29,11 @@ pub(super) struct Draft {
 }
 
 impl Builder<'_> {
-    pub(crate) fn define(&mut self, new: NewDefinition) -> DefId {
+    pub(crate) fn define(&mut self, mut new: NewDefinition) -> DefId {
+        // Text that is parsed again has an ending added, which a definition that is cut short may take in.
+        for span in [&mut new.span, &mut new.signature] {
+            span.end = self.text.floor_char_boundary(span.end as usize) as u32;
+        }
         let doc = self.budget.check().ok().and_then(|()| self.comment_above(new.span.start));
         let span = Span { start: doc.map_or(new.span.start, |doc| doc.start), end: new.span.end };
         // The names that one statement declares share its text. A budget that this spends is noticed at the finish.

@@ -37,6 +37,15 @@ fn a_macro_that_expands_to_too_much_is_refused() {
 }
 
 #[test]
+fn a_definition_in_a_macro_that_is_cut_short_ends_within_the_text() {
+    for text in ["m! {\n    #[derive(Default)]\n    pub(crate) struct S {}\n\n    impl Some", "m! { static ref é"] {
+        for definition in language_of("a.rs").unwrap().extract(text).unwrap().outline.definitions {
+            assert!(text.get(definition.span.range()).is_some(), "{definition:?}");
+        }
+    }
+}
+
+#[test]
 fn brackets_that_never_close_are_a_broken_region() {
     on_big_stack(|| {
         for language in languages() {

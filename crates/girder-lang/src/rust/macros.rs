@@ -233,7 +233,7 @@ impl Lowering<'_, '_> {
 
     /// `static ref NAME: Type = value;` and a last `static` with no `;` are items but for one token.
     fn lazy_statics(&mut self, group: Node, tokens: &[Node]) -> bool {
-        let inside = &group.text()[1..group.text().len() - 1];
+        let inside = group.text().get(1..group.text().len() - 1).unwrap_or_default();
         tokens.iter().any(|token| token.text() == "static")
             && self.parsed_as_statements(&inside.replace("static ref ", "static     "), group.start() + 1).is_some()
     }
