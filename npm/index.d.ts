@@ -113,7 +113,7 @@ export interface ImpactedTestsParams extends Paging {
 export interface ReviewChangesParams extends Paging {
   /** A git ref; `HEAD` by default. */
   since?: string;
-  /** Adds each change's users. */
+  /** Adds the calls that no longer fit, each change's users and tests, and the impact. */
   full?: boolean;
 }
 
@@ -222,12 +222,20 @@ export interface Change extends Place {
   change: "added" | "removed" | "modified" | "signature" | "renamed" | "moved";
   /** Its former name or place. */
   from?: Place;
+  /** For what was renamed or moved: whether its code differs too. */
+  edited?: boolean;
+  /** What only came, went or moved with it. */
+  members?: NodeName[];
   old_signature?: string;
   signature?: string;
   /** With `full`. */
   users?: Use[];
   /** What still uses a name that is gone. */
   dangling?: Use[];
+  /** With `full`: the calls and overrides that a new signature leaves behind. */
+  misfits?: Use[];
+  /** With `full`: how surely some test reaches it. */
+  tested?: "must" | "may" | "unknown" | "none";
 }
 
 export interface Overview extends Source, Noted {
@@ -271,6 +279,8 @@ export interface ImpactedTestsResult extends Page, Noted {
 export interface ReviewChangesResult extends Page, Noted {
   base: string;
   changes: Change[];
+  /** With `full`: the unchanged definitions that depend on the changes, and their files, the nearest first. */
+  impact?: { certain: number; possible: number; files: string[] };
   /** Changed files that are not indexed source. */
   other_files: string[];
 }

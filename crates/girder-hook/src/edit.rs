@@ -6,13 +6,12 @@ use std::thread;
 
 use girder_index::Saved;
 use girder_model::{DefFlags, DefKind};
-use girder_query::{ChangeKind, Graph, NodeId, Result};
+use girder_query::{ChangeKind, Graph, NodeId, Result, SignatureChange};
 
 use crate::advisory::{Advisory, Alarm, clipped, some};
 use crate::change::{Change, EditedFile, changes};
 use crate::event::Edit;
 use crate::likely_tests;
-use crate::signature::SignatureChange;
 use crate::users::Finder;
 
 const HEADER_WIDTH: usize = 160;
@@ -32,6 +31,7 @@ pub(crate) fn advise(edits: Vec<Edit>, home: &Path, say: impl Fn(String, bool)) 
         Some((graph.join().ok()?.ok()?, files?))
     })?;
     files.retain(|file| graph.file_at(&file.old_path).is_some() || !saved.ignores(&file.path));
+    files.iter_mut().try_for_each(|file| file.fall_back_on(&graph)).ok()?;
 
     let (mut advisory, changed) = examine(&graph, &files).ok()?;
     let wants_tests = advisory.alarms.is_empty() && !changed.is_empty();
@@ -49,14 +49,14 @@ fn examine(graph: &Graph, files: &[EditedFile]) -> Result<(Advisory, Vec<NodeId>
     let mut sound = Vec::new();
     for file in files {
         // What a syntax error hides would pass for removed.
-        match file.new_error(graph)? {
+        match file.new_error() {
             Some(line) => advisory.syntax_errors.push(file.place(line)),
             None => sound.push(file),
         }
     }
     let finder = Finder::new(graph, files);
     let mut changed = Vec::new();
-    for change in changes(&sound, graph)? {
+    for change in changes(&sound) {
         advisory.is_since_index |= change.subject().file.is_uncertain() && change.subject().file.edit.after.is_some();
         let mut node = None;
         for version in change.old.into_iter().chain(change.new) {
@@ -78,18 +78,19 @@ fn report(
 ) -> Result<()> {
     let subject = change.subject();
     let mut what = describe(change);
-    let function = subject.definition.filter(|it| change.kind == ChangeKind::Signature && it.kind.is_function());
-    let Some(old) = change.old.filter(|_| function.is_some() || change.takes_name()) else {
+    let function =
+        subject.definition.filter(|it| change.has_new_signature && !change.takes_name && it.kind.is_function());
+    let Some(old) = change.old.filter(|_| function.is_some() || change.takes_name) else {
         advisory.changes.push(what);
         return Ok(());
     };
-    let is_dynamic = subject.file.language().rules.semantics().dynamic;
-    let signature = function.and_then(|it| SignatureChange::new(&it.name, old.header, subject.header, is_dynamic));
+    let semantics = subject.file.language().rules.semantics();
+    let signature = function.and_then(|it| SignatureChange::new(&it.name, old.header, subject.header, semantics));
     if signature.as_ref().is_some_and(SignatureChange::is_compatible) {
         advisory.changes.push(what + " (existing calls still fit)");
         return Ok(());
     }
-    if change.takes_name() && finder.is_still_exported(old) {
+    if change.takes_name && finder.is_still_exported(old) {
         advisory.changes.push(what + " (its old file still exports the name)");
         return Ok(());
     }
@@ -101,7 +102,7 @@ fn report(
         let bases = graph.supertypes(method)?.items;
         let inherited = bases.iter().map(|base| graph.node(base.node)).find(|base| !base.has(DefFlags::ABSTRACT));
         if let Some(base) =
-            inherited.filter(|base| change.takes_name() && Some(base.name()) == old.definition.map(|it| &*it.name))
+            inherited.filter(|base| change.takes_name && Some(base.name()) == old.definition.map(|it| &*it.name))
         {
             advisory.changes.push(format!("{what} (calls of the old name now reach {base})"));
             return Ok(());

@@ -18,9 +18,6 @@ mod likely_tests;
 mod notebook;
 mod patch;
 mod read;
-mod signature;
-mod source;
-mod tokens;
 mod users;
 
 use std::ffi::OsString;

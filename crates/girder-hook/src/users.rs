@@ -6,12 +6,12 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use girder_index::{Control, Posting, read_source};
 use girder_model::{Certainty, DefFlags, DefKind, Definition, Rule, SiteKind};
-use girder_query::{ChangeKind, Error, Former, Graph, NodeId, Result, Site, shared_name};
+use girder_query::{
+    ChangeKind, Error, Fit, Former, Graph, Meaning, Mention, NodeId, Result, SignatureChange, Site, Source, folder_of,
+    module_name, shared_name, word_offsets,
+};
 
 use crate::change::{Change, EditedFile, Version};
-use crate::signature::SignatureChange;
-use crate::source::{Meaning, Mention, Source};
-use crate::tokens::word_offsets;
 
 /// Ordered as they are shown.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -79,9 +79,9 @@ impl<'a> Finder<'a> {
     pub(crate) fn users(&self, change: &Change, signature: Option<&SignatureChange>) -> Result<Users> {
         let Some(old) = change.old else { return Ok(Users::default()) };
         let mut users = match old.definition {
-            None => Users { listed: self.importers(change, old)?, remote: 0 },
+            None => Users { listed: self.importers(old)?, remote: 0 },
             Some(definition) => {
-                let class = old.parent.filter(|_| definition.kind == DefKind::Constructor && !change.takes_name());
+                let class = old.parent.filter(|_| definition.kind == DefKind::Constructor && !change.takes_name);
                 self.search(&Search { change, old, definition, name: &class.unwrap_or(definition).name, signature })?
             }
         };
@@ -162,16 +162,12 @@ impl<'a> Finder<'a> {
     }
 
     fn uses(&self, node: NodeId, search: &Search) -> Result<Candidates<'a>> {
-        let mut uses = self.graph.uses(node)?;
-        if let Some(class) = self.graph.node(node).parent().filter(|_| search.name != search.definition.name) {
-            let of_class = self.graph.uses(class)?.into_iter();
-            uses.extend(of_class.filter(|found| self.graph.site(found.site).link.kind == SiteKind::Call));
-        }
+        let uses = if search.change.takes_name { self.graph.uses(node)? } else { self.graph.uses_to_run(node)? };
         let mut candidates = Candidates::new();
         for found in uses {
             let site = self.graph.site(found.site);
             // A use under an alias lasts as long as its import is mended.
-            if !search.change.takes_name() || site.answer.name == search.name {
+            if !search.change.takes_name || site.answer.name == search.name {
                 let is_doubtful = found.certainty != Certainty::Must
                     && !site.answer.targets.iter().any(|target| {
                         target.file == self.graph.node(node).file.id
@@ -218,7 +214,7 @@ impl<'a> Finder<'a> {
         let indexed = self.graph.node(file).file;
         let Some((text, is_as_indexed)) = self.text(file)? else { return Ok(Vec::new()) };
         let found: Vec<(Mention, bool)> = if is_as_indexed && !sites.is_empty() {
-            let mentions = sites.iter().map(|&(site, is_doubtful)| (self.mention(site), is_doubtful));
+            let mentions = sites.iter().map(|&(site, is_doubtful)| (self.graph.mention(site), is_doubtful));
             mentions.filter(|(mention, _)| search.concerns(mention, &text)).collect()
         } else {
             let names: BTreeSet<&str> = sites.iter().map(|(site, _)| &*site.answer.name).chain([search.name]).collect();
@@ -237,15 +233,14 @@ impl<'a> Finder<'a> {
     }
 
     /// The imports of a file that was moved or deleted.
-    fn importers(&self, change: &Change, old: Version) -> Result<Vec<User>> {
+    fn importers(&self, old: Version) -> Result<Vec<User>> {
         let mut lines = BTreeMap::<NodeId, Vec<u32>>::new();
         if let Some(file) = self.graph.file_at(old.path) {
             for found in self.graph.importers(file)?.items.iter().flat_map(|item| &item.uses) {
                 lines.entry(found.site.file()).or_default().push(self.graph.site(found.site).link.line);
             }
         } else {
-            let former = Some(Former::file(old.path, old.file.language()));
-            let gone = [girder_query::Change { kind: change.kind, node: None, former }];
+            let gone = [girder_query::Change::removal(Former::file(old.path, old.file.language()))];
             for found in self.graph.leftovers(&gone, &Control::default())?.into_iter().flatten() {
                 lines.entry(found.owner.file()).or_default().push(found.line);
             }
@@ -277,26 +272,20 @@ impl<'a> Finder<'a> {
             text => Ok(Some((text?.to_string(), true))),
         }
     }
-
-    fn mention(&self, site: Site) -> Mention {
-        let owner = self.graph.node(site.owner()).definition.map(|owner| owner.qualified.clone());
-        let link = site.link;
-        Mention { kind: link.kind, line: link.line, offset: link.offset as usize, arguments: link.arguments, owner }
-    }
 }
 
 impl Search<'_> {
     fn concerns(&self, mention: &Mention, text: &str) -> bool {
-        self.change.takes_name()
+        self.change.takes_name
             || (matches!(mention.kind, SiteKind::Call | SiteKind::Value)
                 && (mention.kind == SiteKind::Call || self.definition.kind != DefKind::Constructor)
-                && self.signature.is_none_or(|signature| signature.breaks(mention, text)))
+                && self.signature.is_none_or(|signature| signature.fit(mention, text) != Fit::Fits))
     }
 
     /// The uses in a new text, and whether each is doubtful. `is_known` if the index proves that the file had some.
     fn in_source(&self, source: &Source, is_home: bool, is_known: bool) -> Vec<(Mention, bool)> {
         let is_member = is_member(self.definition) && self.name == self.definition.name;
-        let now = self.change.new.filter(|_| is_home && !self.change.takes_name());
+        let now = self.change.new.filter(|_| is_home && !self.change.takes_name);
         let is_it = |key| {
             now.is_some_and(|now| {
                 let class = now.parent.filter(|_| self.name != self.definition.name);
@@ -345,14 +334,4 @@ fn is_used_in(file: &EditedFile, name: &str) -> bool {
 
 fn is_member(definition: &Definition) -> bool {
     definition.flags.contains(DefFlags::MEMBER)
-}
-
-fn folder_of(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
-}
-
-/// The word by which imports name a file.
-fn module_name(path: &str) -> &str {
-    let mut names = path.rsplit('/').map(|name| name.split('.').next().unwrap_or(name));
-    names.find(|name| !matches!(*name, "" | "__init__" | "mod" | "index")).unwrap_or(path)
 }

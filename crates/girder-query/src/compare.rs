@@ -1,20 +1,11 @@
 //! Two versions of some files, definition by definition. Comments and formatting are not changes.
 
-use std::collections::BTreeMap;
-use std::hash::{BuildHasher, Hash};
-
 use girder_lang::{Digest, Digested};
-use girder_model::{DefId, DefKind, Definition};
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use girder_model::{DefFlags, DefKey, DefKind, Definition};
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::pairing::{Pairing, Renames, Version};
 use crate::sites::without_twin_number;
-
-/// Two definitions are one, renamed and edited, if they share this much of their pairs of neighbouring words.
-const LEAST_LIKENESS: f32 = 0.6;
-/// With fewer pairs than this, unrelated definitions look alike.
-const LEAST_WORD_PAIRS: usize = 6;
-/// Where more candidates than this went and came in one place, it was rewritten, and none are compared.
-const MAX_CANDIDATE_PAIRS: usize = 2500;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
 #[strum(serialize_all = "snake_case")]
@@ -50,6 +41,19 @@ impl<'a> Spot<'a> {
         self.definition.and_then(|definition| self.side.text.get(definition.signature.range())).unwrap_or("")
     }
 
+    fn text(&self) -> &'a str {
+        self.definition.and_then(|definition| self.side.text.get(definition.span.range())).unwrap_or("")
+    }
+
+    fn key(&self) -> (usize, DefKey) {
+        (self.file, self.definition.map_or(DefKey::FILE, |definition| definition.key))
+    }
+
+    /// Of the definition around it, or else of its file.
+    fn outer_key(&self) -> (usize, DefKey) {
+        Self { definition: self.parent(), ..*self }.key()
+    }
+
     pub fn parent(&self) -> Option<&'a Definition> {
         Some(&self.side.digested.outline.definitions[self.definition?.parent?.index()])
     }
@@ -61,204 +65,183 @@ pub struct Difference<'a> {
     pub old: Option<Spot<'a>>,
     /// None if it was removed.
     pub new: Option<Spot<'a>>,
+    pub edited: Edited,
+    /// Code that names the old version can no longer mean it.
+    pub takes_name: bool,
+    /// The position of the change that says all there is to say of this one: that of its class or its file, say.
+    pub implied_by: Option<usize>,
 }
 
-/// Takes each file's old and new version, either of which may be missing.
+/// What differs besides the name and the place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Edited {
+    Nothing,
+    /// Of a file's top-level code, only these.
+    Imports,
+    Body,
+    /// And perhaps the body.
+    Signature,
+}
+
+impl<'a> Difference<'a> {
+    fn new(kind: ChangeKind, old: Option<Spot<'a>>, new: Option<Spot<'a>>, edited: Edited) -> Self {
+        Self { kind, old, new, edited, takes_name: false, implied_by: None }
+    }
+
+    /// The new version, or the old one of something removed.
+    pub fn subject(&self) -> Spot<'a> {
+        self.new.or(self.old).expect("a difference has at least one side")
+    }
+}
+
+/// Takes each file's old and new version, either of which may be missing. Ordered by path and line.
 pub fn compare<'a>(files: &[[Option<Side<'a>>; 2]]) -> Vec<Difference<'a>> {
-    let mut differences = Vec::new();
-    let mut pairing = Pairing::default();
-    for (file, &[old, new]) in files.iter().enumerate() {
-        let kind = match (old, new) {
-            (None, None) => None,
-            (None, _) => Some(ChangeKind::Added),
-            (_, None) => Some(ChangeKind::Removed),
-            (Some(old), Some(new)) if old.path != new.path => Some(ChangeKind::Moved),
-            (Some(old), Some(new)) => {
-                (old.digested.top_level != new.digested.top_level).then_some(ChangeKind::Modified)
-            }
-        };
-        let whole = |side| Spot { file, side, definition: None };
-        differences.extend(kind.map(|kind| Difference { kind, old: old.map(whole), new: new.map(whole) }));
-        pairing.old.extend(old.into_iter().flat_map(|side| versions(file, side, true)));
-        pairing.new.extend(new.into_iter().flat_map(|side| versions(file, side, false)));
+    let mut differences: Vec<_> = files.iter().enumerate().filter_map(|(file, &sides)| of_file(file, sides)).collect();
+    let pairing = Pairing::of(files);
+    let (renames, reordered) = (pairing.renames(), reordered(&pairing));
+    for (old, new) in &pairing.pairs {
+        differences.extend(of_pair(old, new, reordered.contains(&new.spot().key()), &renames));
     }
-    pairing.settle();
-    for (old, new) in pairing.pairs {
-        let (kind, old, new) = (change(&old, &new), Some(old.spot()), Some(new.spot()));
-        differences.extend(kind.map(|kind| Difference { kind, old, new }));
-    }
-    let added = pairing.new.iter().map(|new| Difference { kind: ChangeKind::Added, old: None, new: Some(new.spot()) });
-    let removed =
-        pairing.old.iter().map(|old| Difference { kind: ChangeKind::Removed, old: Some(old.spot()), new: None });
-    differences.extend(added.chain(removed));
+    let lone = |kind, old, new| Difference::new(kind, old, new, Edited::Nothing);
+    differences.extend(pairing.new.iter().map(|new| lone(ChangeKind::Added, None, Some(new.spot()))));
+    differences.extend(pairing.old.iter().map(|old| lone(ChangeKind::Removed, Some(old.spot()), None)));
+    differences.sort_by_key(|difference| {
+        let Spot { side, definition, .. } = difference.subject();
+        (side.path, definition.map(|it| (it.line, it.span.start)), difference.new.is_some())
+    });
+    mark_implied(&mut differences);
+    mark_taken_names(&mut differences, &pairing);
     differences
 }
 
-fn change(old: &Version, new: &Version) -> Option<ChangeKind> {
+fn of_file<'a>(file: usize, [old, new]: [Option<Side<'a>>; 2]) -> Option<Difference<'a>> {
+    let edited = match old.zip(new).map(|(old, new)| (old.digested.top_level, new.digested.top_level)) {
+        Some((old, new)) if old.body != new.body => Edited::Body,
+        Some((old, new)) if old != new => Edited::Imports,
+        _ => Edited::Nothing,
+    };
+    let kind = match (old, new) {
+        (None, Some(_)) => ChangeKind::Added,
+        (Some(_), None) => ChangeKind::Removed,
+        (Some(old), Some(new)) if old.path != new.path => ChangeKind::Moved,
+        _ if edited == Edited::Nothing => return None,
+        _ => ChangeKind::Modified,
+    };
+    let whole = |side| Spot { file, side, definition: None };
+    Some(Difference::new(kind, old.map(whole), new.map(whole), edited))
+}
+
+fn of_pair<'a>(old: &Version<'a>, new: &Version<'a>, is_reordered: bool, renames: &Renames) -> Option<Difference<'a>> {
+    let (was, is) = (old.spot(), new.spot());
+    let stays = old.place() == new.place();
+    let unplaced = |digest: Digest| Digest { nesting: if stays { digest.nesting } else { 0 }, ..digest };
+    let only_follows_its_type = || {
+        !stays
+            && !was.text().is_empty()
+            && renames.apply(was.text()).split_whitespace().eq(is.text().split_whitespace())
+    };
     // A value is part of its header, and a new value is no new signature.
     let is_value = matches!(new.definition.kind, DefKind::Constant | DefKind::Variable | DefKind::Field);
-    if old.definition.name != new.definition.name {
-        Some(ChangeKind::Renamed)
+    let edited = if !is_reordered && (unplaced(old.digest) == unplaced(new.digest) || only_follows_its_type()) {
+        Edited::Nothing
     } else if old.digest.signature != new.digest.signature && !is_value {
-        Some(ChangeKind::Signature)
-    } else if old.digest != new.digest {
-        Some(ChangeKind::Modified)
+        Edited::Signature
     } else {
-        (old.place() != new.place() || old.side.path != new.side.path).then_some(ChangeKind::Moved)
-    }
+        Edited::Body
+    };
+    let kind = match edited {
+        _ if old.definition.name != new.definition.name => ChangeKind::Renamed,
+        _ if was.file != is.file => ChangeKind::Moved,
+        Edited::Signature => ChangeKind::Signature,
+        Edited::Body | Edited::Imports => ChangeKind::Modified,
+        Edited::Nothing if stays && was.side.path == is.side.path => return None,
+        Edited::Nothing => ChangeKind::Moved,
+    };
+    Some(Difference::new(kind, Some(was), Some(is), edited))
 }
 
-/// One version of a definition.
-struct Version<'a> {
-    file: usize,
-    side: Side<'a>,
-    is_old: bool,
-    id: DefId,
-    definition: &'a Definition,
-    digest: Digest,
-    /// Of the digest and of all that is nested in it.
-    content: u64,
+/// The new types whose fields or variants have changed places, which constructors, layouts and ordinals follow.
+fn reordered(pairing: &Pairing) -> FxHashSet<(usize, DefKey)> {
+    let is_ordered = |spot: &Spot| {
+        spot.definition.is_some_and(|it| matches!(it.kind, DefKind::Field | DefKind::Variant))
+            && spot.parent().is_some_and(|it| matches!(it.kind, DefKind::Struct | DefKind::Enum | DefKind::Class))
+    };
+    let mut starts = FxHashMap::<_, Vec<_>>::default();
+    for (old, new) in pairing.pairs.iter().filter(|(_, new)| is_ordered(&new.spot())) {
+        let parents = (old.spot().outer_key(), new.spot().outer_key());
+        starts.entry(parents).or_default().push((old.definition.span.start, new.definition.span.start));
+    }
+    starts.retain(|_, starts| {
+        starts.sort_unstable();
+        !starts.is_sorted_by_key(|&(_, new)| new)
+    });
+    starts.into_keys().map(|(_, new)| new).collect()
 }
 
-impl<'a> Version<'a> {
-    fn spot(&self) -> Spot<'a> {
-        Spot { file: self.file, side: self.side, definition: Some(self.definition) }
-    }
-
-    fn place(&self) -> (usize, String) {
-        (self.file, shared_name(self.definition))
-    }
-
-    /// Its neighbouring words, but for its name and its doc.
-    fn word_pairs(&self) -> FxHashSet<(&'a str, &'a str)> {
-        let Definition { span, doc, name, .. } = self.definition;
-        let parts =
-            if doc.start < doc.end { [span.start..doc.start, doc.end..span.end] } else { [span.start..span.end, 0..0] };
-        let texts = parts.into_iter().filter_map(|part| self.side.text.get(part.start as usize..part.end as usize));
-        let words = texts.flat_map(|text| text.split(|letter: char| !letter.is_alphanumeric() && letter != '_'));
-        let mut words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
-        if let Some(position) = words.iter().position(|word| word == name) {
-            words.remove(position);
+fn mark_implied(differences: &mut [Difference]) {
+    let relocates = |it: &Difference| match (it.old, it.new) {
+        (Some(old), Some(new)) => {
+            old.side.path != new.side.path || old.definition.map(shared_name) != new.definition.map(shared_name)
         }
-        words.windows(2).map(|pair| (pair[0], pair[1])).collect()
-    }
-}
-
-#[derive(Default)]
-struct Pairing<'a> {
-    old: Vec<Version<'a>>,
-    new: Vec<Version<'a>>,
-    pairs: Vec<(Version<'a>, Version<'a>)>,
-}
-
-impl<'a> Pairing<'a> {
-    fn settle(&mut self) {
-        // Twins are told apart by what they say, and by their order only when nothing else is left.
-        self.pair(false, |version| (version.place(), version.content));
-        self.pair(false, |version| (version.place(), version.digest.signature));
-        self.pair(false, Version::place);
-        self.pair(true, |version| (shared_name(version.definition), version.content));
-        self.pair(true, |version| (&version.definition.name, version.content));
-        self.pair(true, |version| (version.file, version.definition.kind as u8, version.content));
-        // Each round goes one level further into whatever was renamed.
-        let mut paired = usize::MAX;
-        while paired != self.pairs.len() && !self.old.is_empty() && !self.new.is_empty() {
-            paired = self.pairs.len();
-            let became: FxHashMap<_, _> =
-                self.pairs.iter().map(|(old, new)| ((old.file, old.id), (new.file, Some(new.id)))).collect();
-            let holder = |version: &Version| match version.definition.parent {
-                Some(parent) if version.is_old => became.get(&(version.file, parent)).copied(),
-                parent => Some((version.file, parent)),
-            };
-            // With no parent to go by, the qualified name says whose method it is.
-            let name = |version: &Version<'a>| match version.definition.parent {
-                Some(_) => &version.definition.name,
-                None => &version.definition.qualified,
-            };
-            self.pair(false, |version| (holder(version), name(version)));
-            for (old, new) in self.groups(|version| (holder(version), version.definition.kind as u8)) {
-                self.pair_alike(old, new);
-            }
-        }
-    }
-
-    /// Pairs the unpaired versions that share a key, in order; with `unique`, only where there is no choice.
-    fn pair<K: Ord>(&mut self, unique: bool, key: impl Fn(&Version<'a>) -> K) {
-        for (mut old, mut new) in self.groups(key) {
-            let count = if unique && old.len() + new.len() > 2 { 0 } else { old.len().min(new.len()) };
-            self.pairs.extend(old.drain(..count).zip(new.drain(..count)));
-            self.old.extend(old);
-            self.new.extend(new);
-        }
-    }
-
-    /// Pairs the versions that are more like each other than either is like any other.
-    fn pair_alike(&mut self, old: Vec<Version<'a>>, new: Vec<Version<'a>>) {
-        let mut scores = Vec::new();
-        if (1..=MAX_CANDIDATE_PAIRS).contains(&(old.len() * new.len())) {
-            let theirs: Vec<_> = new.iter().map(Version::word_pairs).collect();
-            for (from, ours) in old.iter().map(Version::word_pairs).enumerate() {
-                scores.extend(theirs.iter().enumerate().map(|(to, theirs)| (from, to, likeness(&ours, theirs))));
-            }
-        }
-        scores.retain(|&(.., score)| score >= LEAST_LIKENESS);
-        let is_best = |&&(from, to, score): &&(usize, usize, f32)| {
-            !scores
-                .iter()
-                .any(|&(other_from, other_to, rival)| (other_from == from) != (other_to == to) && rival >= score)
+        _ => true,
+    };
+    let (mut carriers, mut renamed_types) = (FxHashMap::default(), FxHashMap::default());
+    for (position, it) in differences.iter().enumerate().filter(|(_, it)| relocates(it)) {
+        // A file that comes or goes is described by its definitions, and so is an `impl` block that goes.
+        let carries = match it.subject().definition {
+            None => it.kind == ChangeKind::Moved,
+            Some(definition) => definition.kind != DefKind::Impl || it.new.is_some(),
         };
-        let [mut old, mut new] = [old, new].map(|versions| versions.into_iter().map(Some).collect::<Vec<_>>());
-        self.pairs
-            .extend(scores.iter().filter(is_best).filter_map(|&(from, to, _)| old[from].take().zip(new[to].take())));
-        self.old.extend(old.into_iter().flatten());
-        self.new.extend(new.into_iter().flatten());
+        carriers.extend(carries.then(|| ((it.old.map(|old| old.key()), it.new.map(|new| new.key())), position)));
+        let names = it.old.and_then(|old| old.definition).zip(it.subject().definition);
+        let names = names.filter(|(old, _)| it.kind == ChangeKind::Renamed && old.kind.is_type());
+        if let Some(names) = names.map(|(old, new)| (&*old.name, &*new.name)) {
+            // Namesakes may have been renamed alike, and the one in the same file is then meant.
+            renamed_types.extend([Some(it.subject().file), None].map(|file| ((file, names), position)));
+        }
     }
-
-    /// Takes out all the unpaired versions, as the old and the new ones of each key.
-    fn groups<K: Ord>(&mut self, key: impl Fn(&Version<'a>) -> K) -> Vec<(Vec<Version<'a>>, Vec<Version<'a>>)> {
-        let mut groups = BTreeMap::<K, (Vec<_>, Vec<_>)>::new();
-        for old in self.old.drain(..) {
-            groups.entry(key(&old)).or_default().0.push(old);
-        }
-        for new in self.new.drain(..) {
-            groups.entry(key(&new)).or_default().1.push(new);
-        }
-        groups.into_values().collect()
+    for it in differences.iter_mut().filter(|it| it.edited == Edited::Nothing) {
+        let Some(definition) = it.subject().definition else { continue };
+        let outer = (it.old.map(|old| old.outer_key()), it.new.map(|new| new.outer_key()));
+        // What is written apart from its type, or named after it, has the type's name in its own.
+        let with_type = it.old.zip(it.new).and_then(|(old, _)| {
+            let [old, new] = [old.definition?, definition].map(|it| it.qualified.split(['.', ' ', '~']));
+            let mut changed = old.zip(new).filter(|(old, new)| old != new);
+            let first = changed.next()?;
+            let carrier = [Some(it.subject().file), None].iter().find_map(|&file| renamed_types.get(&(file, first)));
+            carrier.filter(|_| !definition.kind.is_type() && changed.all(|other| other == first))
+        });
+        it.implied_by = carriers.get(&outer).filter(|_| it.kind != ChangeKind::Renamed).or(with_type).copied();
+    }
+    for position in 0..differences.len() {
+        let carriers = std::iter::successors(differences[position].implied_by, |&at| differences[at].implied_by);
+        differences[position].implied_by = carriers.take(differences.len()).last();
     }
 }
 
-fn likeness<T: Hash + Eq>(ours: &FxHashSet<T>, theirs: &FxHashSet<T>) -> f32 {
-    if ours.len().min(theirs.len()) < LEAST_WORD_PAIRS {
-        return 0.0;
+fn mark_taken_names(differences: &mut [Difference], pairing: &Pairing) {
+    let news = pairing.new.iter().chain(pairing.pairs.iter().map(|(_, new)| new));
+    let remaining: FxHashSet<_> = news.map(|new| (new.spot().side.path, new.place().1)).collect();
+    for it in differences {
+        let Some(old) = it.old else { continue };
+        let Some(definition) = old.definition else {
+            it.takes_name = it.kind != ChangeKind::Modified;
+            continue;
+        };
+        // A member is found through its type, wherever that is and whatever it is called.
+        let is_member = definition.flags.contains(DefFlags::MEMBER);
+        let keeps_type = |new: &Definition| {
+            it.implied_by.is_some()
+                || matches!(it.kind, ChangeKind::Modified | ChangeKind::Signature)
+                || shared_name(new) == shared_name(definition)
+        };
+        it.takes_name = !(is_member && it.new.and_then(|new| new.definition).is_some_and(keeps_type))
+            && !matches!(definition.kind, DefKind::Impl | DefKind::Test | DefKind::Suite)
+            && !remaining.contains(&(old.side.path, shared_name(definition)));
     }
-    2.0 * ours.intersection(theirs).count() as f32 / (ours.len() + theirs.len()) as f32
-}
-
-fn versions(file: usize, side: Side<'_>, is_old: bool) -> impl Iterator<Item = Version<'_>> {
-    let Digested { outline, digests, .. } = side.digested;
-    let mut contents: Vec<u64> = digests.iter().map(|digest| hash((digest.signature, digest.body))).collect();
-    // Children follow their parent, so going backwards finishes each before it is needed.
-    for (position, definition) in outline.definitions.iter().enumerate().rev() {
-        if let Some(parent) = definition.parent {
-            contents[parent.index()] = hash((contents[parent.index()], &definition.name, contents[position]));
-        }
-    }
-    outline.definitions.iter().zip(contents).enumerate().map(move |(position, (definition, content))| Version {
-        file,
-        side,
-        is_old,
-        id: DefId::new(position),
-        definition,
-        digest: digests[position],
-        content,
-    })
 }
 
 /// A qualified name without the numbers that tell twins apart, its parents' included.
 pub fn shared_name(definition: &Definition) -> String {
     definition.qualified.split('.').map(without_twin_number).collect::<Vec<_>>().join(".")
-}
-
-fn hash(value: impl Hash) -> u64 {
-    FxBuildHasher.hash_one(value)
 }

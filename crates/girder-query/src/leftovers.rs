@@ -1,94 +1,84 @@
 //! The places that still have a name which a change took away.
 
-use girder_index::Control;
-use girder_model::{Certainty, DefFlags, SiteKind};
-use regex::Regex;
-use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
+
+use girder_index::{Control, on_big_stack};
+use girder_model::{Certainty, DefFlags, Definition, Rule, SiteKind};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::graph::sorted;
-use crate::paths::{folder_of, stem_of};
-use crate::{Change, ChangeKind, Former, Graph, NodeId, Result};
+use crate::paths::{folder_of, module_name};
+use crate::tokens::{is_word_letter, word_offsets};
+use crate::{Change, Former, Graph, Meaning, Mention, Node, NodeId, Result, Site, Source};
 
+/// Ordered from the surest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Leftover {
+    /// `Must` if it meant what is gone, `May` if its file knows of that, and `Unknown` if it only has the name.
+    pub certainty: Certainty,
     /// The innermost definition around it, or its file.
     pub owner: NodeId,
     pub line: u32,
 }
 
 /// By name: the position of a change, and what it took away.
-type Gone<'c> = FxHashMap<&'c str, Vec<(usize, &'c Former)>>;
+type Gone<'c> = BTreeMap<&'c str, Vec<(usize, &'c Former)>>;
+
+/// A file that has some of the names.
+struct Suspect<'a> {
+    node: Node<'a>,
+    source: Source<'a>,
+    words: FxHashSet<&'a str>,
+    /// By offset.
+    sites: FxHashMap<usize, Site<'a>>,
+}
 
 impl Graph {
     /// For each change, the places that may have meant its former name and now lead nowhere certain.
     pub fn leftovers(&self, changes: &[Change], control: &Control) -> Result<Vec<Vec<Leftover>>> {
         let mut gone = Gone::default();
-        for (position, change) in changes.iter().enumerate() {
-            let takes_name = matches!(change.kind, ChangeKind::Removed | ChangeKind::Renamed | ChangeKind::Moved);
-            if let Some(former) = change.former.as_ref().filter(|_| takes_name) {
-                let name = former.definition.as_ref().map_or(stem_of(&former.path), |definition| &definition.name);
+        for (position, change) in changes.iter().enumerate().filter(|(_, change)| change.takes_name) {
+            if let Some(former) = &change.former {
+                let name = former.definition.as_ref().map_or(module_name(&former.path), |it| &it.name);
                 gone.entry(name).or_default().push((position, former));
             }
         }
         let mut leftovers = vec![Vec::new(); changes.len()];
         if !gone.is_empty() {
-            let word = Regex::new(r"[\w$]+").expect("a valid pattern");
-            let in_file =
-                |file| Ok([self.dangling_sites(file, &gone)?, self.unbound_words(file, &gone, &word)?].concat());
-            for (position, leftover) in sorted(self.gather(control, in_file)?) {
-                leftovers[position].push(leftover);
-            }
+            let found = on_big_stack(|| self.gather(control, |file| self.leftovers_in(file, &gone)))?;
+            sorted(found).into_iter().for_each(|(position, leftover)| leftovers[position].push(leftover));
         }
         Ok(leftovers)
     }
 
-    fn dangling_sites(&self, file: NodeId, gone: &Gone) -> Result<Vec<(usize, Leftover)>> {
-        let here = self.node(file);
-        let mut found = Vec::new();
-        for site in self.sites(file)? {
-            let names = site.answer.name.split(['/', '.', ':']).filter_map(|name| gone.get(name));
-            for &(position, former) in names.flatten().filter(|(_, former)| former.family == here.family()) {
-                let dangling = match (site.answer.certainty, &former.definition) {
-                    (Certainty::Must | Certainty::May, _) => false,
-                    (_, None) => site.link.kind == SiteKind::Import,
-                    (Certainty::Unknown, Some(it)) => is_free(former) || it.flags.contains(DefFlags::MEMBER),
-                    // A name that nothing binds any more can pass for a global.
-                    (Certainty::External, _) => is_free(former) && here.file.path == former.path,
-                };
-                found.extend(dangling.then(|| (position, Leftover { owner: site.owner(), line: site.link.line })));
-            }
-        }
-        Ok(found)
-    }
-
-    /// A value that nothing binds leaves no site, so the files that saw a name without an import are read for it.
-    fn unbound_words(&self, file: NodeId, gone: &Gone, word: &Regex) -> Result<Vec<(usize, Leftover)>> {
-        let here = self.node(file);
-        let was_near = |former: &Former| {
-            is_free(former) && former.family == here.family() && folder_of(&former.path) == folder_of(&here.file.path)
-        };
-        if !gone.values().flatten().any(|(_, former)| was_near(former)) {
+    fn leftovers_in(&self, file: NodeId, gone: &Gone) -> Result<Vec<(usize, Leftover)>> {
+        let (node, text) = (self.node(file), self.text(file)?);
+        // File names have hyphens.
+        let words = text.split(|it| !is_word_letter(it)).chain(text.split(|it| !is_word_letter(it) && it != '-'));
+        let words: FxHashSet<&str> = words.collect();
+        let names: Vec<_> = words.iter().filter_map(|word| gone.get_key_value(word)).collect();
+        if names.is_empty() {
             return Ok(Vec::new());
         }
-        let text = self.text(file)?;
-        let sites = sorted(self.sites(file)?.map(|site| site.link.offset as usize).collect());
+        let sites = self.sites(file)?.map(|site| (site.link.offset as usize, site)).collect();
+        let suspect = Suspect { node, source: Source::new(&node.file.path, &text, node.file.language), words, sites };
         let mut found = Vec::new();
-        for (line, number) in text.lines().zip(1..) {
-            let start = line.as_ptr().addr() - text.as_ptr().addr();
-            for name in word.find_iter(line).filter(|name| !line[..name.start()].ends_with('.')) {
-                let offset = start + name.start();
-                for &(position, former) in gone.get(name.as_str()).into_iter().flatten() {
-                    let is_defined =
-                        self.definitions(file)?.any(|node| node.name() == name.as_str() && node.line() == number);
-                    if was_near(former) && !is_defined && sites.binary_search(&offset).is_err() {
-                        let around = self
-                            .definitions(file)?
-                            .filter(|node| node.definition.is_some_and(|it| it.span.contains(offset as u32)));
-                        found.push((
-                            position,
-                            Leftover { owner: around.last().map_or(file, |node| node.id), line: number },
-                        ));
-                    }
+        for (name, formers) in names {
+            for &(position, former) in formers.iter().filter(|(_, former)| former.family == node.family()) {
+                let uses = match &former.definition {
+                    Some(definition) => suspect.uses(former, definition),
+                    None => suspect.imports(name),
+                };
+                // Which of several members of one name it meant is not known.
+                let is_member = former.definition.as_ref().is_some_and(|it| it.flags.contains(DefFlags::MEMBER));
+                let surest = if is_member && formers.len() > 1 { Certainty::May } else { Certainty::Must };
+                for (offset, line, certainty) in uses {
+                    let is_around = |it: &Node| it.definition.is_some_and(|it| it.span.contains(offset as u32));
+                    let owner = match suspect.sites.get(&offset) {
+                        Some(site) => site.owner(),
+                        None => self.definitions(file)?.filter(is_around).last().map_or(file, |it| it.id),
+                    };
+                    found.push((position, Leftover { certainty: certainty.max(surest), owner, line }));
                 }
             }
         }
@@ -96,7 +86,97 @@ impl Graph {
     }
 }
 
-/// Whether it was a definition that code could name with no receiver.
-fn is_free(former: &Former) -> bool {
-    former.definition.as_ref().is_some_and(|it| !it.flags.intersects(DefFlags::MEMBER | DefFlags::LOCAL))
+impl Suspect<'_> {
+    /// The imports that name a module and lead nowhere.
+    fn imports(&self, module: &str) -> Vec<(usize, u32, Certainty)> {
+        let is_lost = |site: &Site| {
+            site.link.kind == SiteKind::Import
+                && site.answer.targets.is_empty()
+                && site.answer.name.split(['/', '.', ':']).any(|part| part == module)
+        };
+        // A package of the same name may lie outside the project.
+        let certainty = |site: &Site| match site.answer.certainty {
+            Certainty::Unknown => Some(Certainty::Must),
+            Certainty::External => Some(if site.answer.name == module { Certainty::May } else { Certainty::Unknown }),
+            _ => None,
+        };
+        let lost = self.sites.iter().filter(|(_, site)| is_lost(site));
+        lost.filter_map(|(&offset, site)| Some((offset, site.link.line, certainty(site)?))).collect()
+    }
+
+    fn uses(&self, former: &Former, definition: &Definition) -> Vec<(usize, u32, Certainty)> {
+        let is_home = self.node.file.path == former.path;
+        let is_member = definition.flags.contains(DefFlags::MEMBER);
+        if definition.flags.contains(DefFlags::LOCAL) && !is_member {
+            return Vec::new();
+        }
+        let is_open = |site: &Site| site.answer.name == definition.name && site.answer.certainty == Certainty::Unknown;
+        let mut open = self.sites.iter().filter(|(_, site)| is_open(site)).peekable();
+        let is_beside = !self.node.semantics().dynamic && folder_of(&self.node.file.path) == folder_of(&former.path);
+        let holders = self.holders(former, definition);
+        if !is_home && !is_beside && holders.is_empty() && (is_member || open.peek().is_none()) {
+            return open.map(|(&offset, site)| (offset, site.link.line, Certainty::Unknown)).collect();
+        }
+        let mentions = self.source.mentions(&definition.name);
+        let is_import_lost = mentions.iter().any(|(mention, _)| {
+            let site = self.sites.get(&mention.offset).filter(|_| mention.kind == SiteKind::Import);
+            site.is_some_and(|site| is_open(site) || self.is_from_lost_module(site, former))
+        });
+        let certainty = |mention: &Mention, meaning: &Meaning| {
+            let site = self.sites.get(&mention.offset);
+            if site.is_some_and(|site| !site.answer.targets.is_empty() && site.answer.certainty != Certainty::Unknown) {
+                return None;
+            }
+            let is_outside = site.is_some_and(|site| site.answer.certainty == Certainty::External);
+            let guess = site.filter(|site| is_open(site)).map(|_| Certainty::Unknown);
+            let is_missing = site.is_some_and(|site| site.answer.rule == Rule::MissingMember);
+            match meaning {
+                Meaning::Here(_) | Meaning::Variable => None,
+                Meaning::Imported => is_import_lost.then_some(Certainty::Must).or(guess),
+                // A name that nothing binds any more can pass for a global.
+                Meaning::Unbound if is_home => Some(Certainty::Must),
+                _ if is_outside => None,
+                Meaning::Unbound if is_beside && !is_member => Some(Certainty::Must),
+                Meaning::Unbound => Some(Certainty::May),
+                _ if holders.contains(&self.receiver(mention)) => Some(Certainty::Must),
+                _ if !is_member => guess,
+                Meaning::MissingMember if is_home => Some(Certainty::Must),
+                _ if is_missing => Some(Certainty::Must),
+                _ if site.is_some_and(|site| !site.answer.targets.is_empty()) => guess,
+                _ => Some(Certainty::May),
+            }
+        };
+        mentions.iter().filter_map(|(it, meaning)| Some((it.offset, it.line, certainty(it, meaning)?))).collect()
+    }
+
+    /// The words here that may stand for the type or the module that had a definition.
+    fn holders<'a>(&'a self, former: &'a Former, definition: &'a Definition) -> Vec<&'a str> {
+        let mut names = match definition.qualified.rsplit('.').nth(1) {
+            Some(outer) => vec![outer],
+            None if self.node.semantics().dynamic => vec![module_name(&former.path)],
+            None => vec![module_name(&former.path), module_name(folder_of(&former.path))],
+        };
+        names.retain(|name| self.words.contains(name));
+        let import_lines = self.sites.values().filter(|site| {
+            site.link.kind == SiteKind::Import && names.iter().any(|it| word_offsets(&site.answer.name, it).count() > 0)
+        });
+        let lines = sorted(import_lines.map(|site| site.link.line as usize).collect());
+        let written = lines.into_iter().filter_map(|line| self.source.text.lines().nth(line - 1));
+        let aliases = written.filter_map(|line| line.split(" as ").nth(1)?.split(|it| !is_word_letter(it)).next());
+        let aliases: Vec<_> = aliases.collect();
+        [names, aliases].concat()
+    }
+
+    /// The word before the `.` or `::` that leads to a use.
+    fn receiver(&self, mention: &Mention) -> &str {
+        let before = self.source.text[..mention.offset].trim_end_matches(['.', ':']);
+        &before[before.trim_end_matches(is_word_letter).len()..]
+    }
+
+    /// A module that is gone passes for one outside the project, and so do the names taken from it.
+    fn is_from_lost_module(&self, name: &Site, former: &Former) -> bool {
+        let is_module = |site: &&Site| site.link.kind == SiteKind::Import && site.link.line == name.link.line;
+        let mut modules = self.sites.values().filter(is_module);
+        name.answer.targets.is_empty() && modules.any(|site| site.answer.name == module_name(&former.path))
+    }
 }

@@ -62,11 +62,17 @@ fn followed(path: &Path) -> PathBuf {
 }
 
 /// Empty for a file at the root.
-pub(crate) fn folder_of(path: &str) -> &str {
+pub fn folder_of(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
 /// A file's name up to its first dot.
 pub(crate) fn stem_of(path: &str) -> &str {
     path.rsplit('/').next().and_then(|name| name.split('.').next()).unwrap_or(path)
+}
+
+/// The word by which imports name a file.
+pub fn module_name(path: &str) -> &str {
+    let mut names = path.rsplit('/').map(stem_of);
+    names.find(|name| !matches!(*name, "" | "__init__" | "mod" | "index")).unwrap_or(path)
 }

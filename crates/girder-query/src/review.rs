@@ -2,21 +2,32 @@
 
 use girder_index::{Control, git, on_big_stack};
 use girder_lang::{Digested, Language};
-use girder_model::{DefFlags, DefKey, Definition, Target};
+use girder_model::{Certainty, DefFlags, DefKey, Definition, Target};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use crate::error::proceed;
-use crate::{ChangeKind, Difference, Graph, NodeId, Result, Side, Spot, compare};
+use crate::{ChangeKind, Edited, Graph, NodeId, Reached, Result, Side, Spot, compare};
+
+/// A definition that more new files than this have says nothing of where an old file went.
+const MAX_HEIRS: usize = 8;
 
 #[derive(Clone)]
 pub struct Change {
     pub kind: ChangeKind,
-    /// None if it was removed. A file stands for its top-level code.
+    /// None if it was removed, at the latest since the end of a range. A file stands for its top-level code.
     pub node: Option<NodeId>,
     /// None if it was added.
     pub former: Option<Former>,
+    /// None if it was removed.
+    pub latter: Option<Former>,
+    pub edited: Edited,
+    /// As in [`Difference`](crate::Difference).
+    pub takes_name: bool,
+    pub implied_by: Option<usize>,
 }
 
-/// A definition or a file as the revision has it.
+/// A definition or a file as one revision has it.
 #[derive(Clone)]
 pub struct Former {
     pub path: String,
@@ -31,6 +42,8 @@ pub struct Former {
 pub struct Review {
     /// The revision that was compared with.
     pub base: String,
+    /// The files on disk had no part in it, since the range ends before or beside `HEAD`.
+    pub is_history: bool,
     /// By path and line.
     pub changes: Vec<Change>,
     /// Changed files that are not indexed source.
@@ -47,78 +60,150 @@ impl Former {
     }
 }
 
-/// A changed source file. Each version has its path and its text.
-struct Changed {
+impl Change {
+    pub fn removal(former: Former) -> Self {
+        let (kind, former, edited) = (ChangeKind::Removed, Some(former), Edited::Nothing);
+        Self { kind, node: None, former, latter: None, edited, takes_name: true, implied_by: None }
+    }
+}
+
+/// One version of a source file.
+struct Parsed {
+    path: String,
     language: &'static Language,
-    node: Option<NodeId>,
-    old: Option<(String, String, Digested)>,
-    new: Option<(String, String, Digested)>,
+    text: String,
+    digested: Digested,
+}
+
+impl Parsed {
+    fn new(path: &str, text: String) -> Option<Self> {
+        let language = girder_lang::language_of(path)?;
+        Some(Self { path: path.to_owned(), language, digested: language.digest(&text), text })
+    }
+
+    fn side(&self) -> Side<'_> {
+        Side { path: &self.path, text: &self.text, digested: &self.digested }
+    }
+
+    /// What stays the same when the file is moved and a little edited.
+    fn marks(&self) -> impl Iterator<Item = (&'static str, &str, u64)> {
+        let family = self.language.rules.family();
+        let definitions = self.digested.outline.definitions.iter().zip(&self.digested.digests);
+        let named = definitions.map(move |(definition, digest)| (family, &*definition.qualified, digest.signature));
+        named.chain((self.digested.digests.is_empty() && !self.text.is_empty()).then_some((family, &*self.text, 0)))
+    }
 }
 
 impl Graph {
-    /// Compares the files on disk with a revision; `HEAD` if none is given.
+    /// Compares the files on disk with a revision, `HEAD` if none is given, or the two ends of a range.
     pub fn review(&self, since: Option<&str>, control: &Control) -> Result<Review> {
         self.review_of(git::changed(self.snapshot().root(), since)?, control)
     }
 
     /// Compares the files on disk with their earlier texts.
     pub fn review_of(&self, diff: git::Diff, control: &Control) -> Result<Review> {
-        let mut review = Review { base: diff.base, changes: vec![], other_files: vec![], broken_files: vec![] };
-        let mut files = Vec::new();
-        for changed in diff.files {
+        let is_history = diff.tip.is_some();
+        let parse = |changed: git::ChangedFile| {
             proceed(control)?;
-            let node = self.file_at(&changed.path);
-            let Some(language) = girder_lang::language_of(&changed.path).filter(|_| changed.deleted || node.is_some())
-            else {
-                review.other_files.push(changed.path);
-                continue;
-            };
-            let version = |path: &String, text: String| {
-                let digested = on_big_stack(|| language.digest(&text));
-                (path.clone(), text, digested)
-            };
-            let old = changed.old_text.map(|text| version(changed.old_path.as_ref().unwrap_or(&changed.path), text));
-            let new =
-                node.map(|file| self.text(file)).transpose()?.map(|text| version(&changed.path, text.to_string()));
-            if new.as_ref().is_some_and(|(_, _, digested)| !digested.outline.broken_lines.is_empty()) {
-                review.broken_files.push(changed.path);
+            let indexed = self.file_at(&changed.path).filter(|_| !is_history);
+            let text = indexed.map(|file| self.text(file)).transpose()?.map(|text| text.to_string());
+            let new = text.or(changed.new_text).and_then(|text| Parsed::new(&changed.path, text));
+            // Source that the index leaves out has not lost its definitions.
+            let is_comparable = new.is_some() || changed.deleted || changed.old_path.is_some();
+            let old_path = changed.old_path.as_ref().unwrap_or(&changed.path);
+            let old = changed.old_text.filter(|_| is_comparable).and_then(|text| Parsed::new(old_path, text));
+            let is_other = new.is_none() && !(changed.deleted && old.is_some());
+            let former_other = changed.old_path.filter(|_| old.is_none());
+            Ok((former_other.into_iter().chain(is_other.then_some(changed.path)).collect(), [old, new]))
+        };
+        let parsed: Result<Vec<(Vec<_>, _)>> = on_big_stack(|| diff.files.into_par_iter().map(parse).collect());
+        let (other_files, mut files): (Vec<_>, Vec<_>) = parsed?.into_iter().unzip();
+        join_moved_files(&mut files);
+
+        let sides: Vec<_> = files.iter().map(|both| both.each_ref().map(|it| it.as_ref().map(Parsed::side))).collect();
+        let version = |spot: Spot, side: usize| {
+            let file = files[spot.file][side].as_ref().expect("a spot is in a file that was compared");
+            let (definition, signature) = (spot.definition.cloned(), spot.header().to_owned());
+            Former { definition, signature, ..Former::file(&file.path, file.language) }
+        };
+        let mut changes = Vec::new();
+        for it in compare(&sides) {
+            let mut former = it.old.map(|old| version(old, 0));
+            if let (Some(former), Some(old), None) = (&mut former, it.old, it.new)
+                && old.definition.is_some_and(runs_unseen)
+            {
+                former.holder = self.node_in(sides[old.file][1], old.parent())?;
             }
-            files.push(Changed { language, node, old, new });
+            changes.push(Change {
+                kind: it.kind,
+                node: self.node_in(it.new.map(|new| new.side), it.subject().definition)?,
+                former,
+                latter: it.new.map(|new| version(new, 1)),
+                edited: it.edited,
+                takes_name: it.takes_name,
+                implied_by: it.implied_by,
+            });
         }
-        let sides: Vec<_> = (files.iter())
-            .map(|file| [&file.old, &file.new])
-            .map(|both| both.map(|side| side.as_ref().map(|(path, text, digested)| Side { path, text, digested })))
-            .collect();
-        for Difference { kind, old, new } in compare(&sides) {
-            let node = match new {
-                Some(Spot { file, definition, .. }) => self.node_in(&files[file], definition)?,
-                None => None,
-            };
-            let former = old.map(|old| self.former(&files[old.file], old, kind)).transpose()?;
-            review.changes.push(Change { kind, node, former });
-        }
-        review.changes.sort_by_cached_key(|change| match (change.node, &change.former) {
-            (Some(id), _) => (self.file(id).path.clone(), self.node(id).definition.map(|definition| definition.line)),
-            (None, former) => former.as_ref().map_or_else(Default::default, |former| {
-                (former.path.clone(), former.definition.as_ref().map(|definition| definition.line))
-            }),
-        });
-        Ok(review)
+        let broken = sides.iter().filter_map(|[_, new]| new.filter(|it| !it.digested.outline.broken_lines.is_empty()));
+        let broken_files = broken.map(|side| side.path.to_owned()).collect();
+        Ok(Review { base: diff.base, is_history, changes, other_files: other_files.concat(), broken_files })
     }
 
-    fn former(&self, file: &Changed, old: Spot, kind: ChangeKind) -> Result<Former> {
-        let mut former = Former::file(old.side.path, file.language);
-        let Some(definition) = old.definition else { return Ok(former) };
-        let runs_unseen = definition.flags.intersects(DefFlags::IMPLICIT | DefFlags::DECORATED | DefFlags::MEMBER);
-        if kind == ChangeKind::Removed && runs_unseen && !definition.flags.contains(DefFlags::TEST) {
-            former.holder = self.node_in(file, old.parent())?;
+    /// How surely some test reaches a node; none if no test can.
+    pub fn tested(&self, node: NodeId, control: &Control) -> Result<Option<Certainty>> {
+        // Most code has a test nearby, and the whole search would read most of the graph.
+        for depth in [1, 3] {
+            let near = self.impact(node, depth, control)?.items.into_iter();
+            let surest = near.filter(|item| self.node(item.node).is_test()).map(|item| item.certainty).min();
+            if surest.is_some_and(|certainty| certainty != Certainty::Unknown) {
+                return Ok(surest);
+            }
         }
-        Ok(Former { definition: Some(definition.clone()), signature: old.header().to_owned(), ..former })
+        Ok(self.tests_of(&[node], control)?.tests.iter().map(|test| test.certainty).min())
+    }
+
+    /// The unchanged definitions that depend on changed ones, the likeliest first.
+    pub fn affected(&self, changes: &[Change], control: &Control) -> Result<Vec<Reached>> {
+        let changed = changes.iter().filter(|change| change.edited != Edited::Imports).filter_map(|change| change.node);
+        let reach = self.reach_all(changed.map(|node| Reached::start(node, Certainty::Must, 0)).collect(), control)?;
+        Ok(reach.nodes().filter(|arrival| arrival.depth > 0 && !arrival.node.is_file()).collect())
     }
 
     /// What the index has under a definition's key, or the file itself.
-    fn node_in(&self, file: &Changed, definition: Option<&Definition>) -> Result<Option<NodeId>> {
-        let Some(node) = file.node else { return Ok(None) };
-        self.node_of(Target { file: self.file(node).id, key: definition.map_or(DefKey::FILE, |it| it.key) })
+    fn node_in(&self, side: Option<Side>, definition: Option<&Definition>) -> Result<Option<NodeId>> {
+        let Some(file) = side.and_then(|side| self.file_at(side.path)) else { return Ok(None) };
+        self.node_of(Target { file: self.file(file).id, key: definition.map_or(DefKey::FILE, |it| it.key) })
+    }
+}
+
+fn runs_unseen(definition: &Definition) -> bool {
+    definition.flags.intersects(DefFlags::IMPLICIT | DefFlags::DECORATED | DefFlags::MEMBER)
+        && !definition.flags.contains(DefFlags::TEST)
+}
+
+/// Git sees no rename in a move that is not staged. A deleted and a new file are one if most of each is in the other.
+fn join_moved_files(files: &mut [[Option<Parsed>; 2]]) {
+    let mut heirs = FxHashMap::<_, Vec<usize>>::default();
+    for (position, file) in files.iter().enumerate() {
+        if let [None, Some(new)] = file {
+            new.marks().for_each(|mark| heirs.entry(mark).or_default().push(position));
+        }
+    }
+    let mut moves = Vec::new();
+    for (from, file) in files.iter().enumerate() {
+        let [Some(old), None] = file else { continue };
+        let mut shared = FxHashMap::<usize, usize>::default();
+        for &to in old.marks().filter_map(|mark| heirs.get(&mark)).filter(|it| it.len() <= MAX_HEIRS).flatten() {
+            *shared.entry(to).or_default() += 1;
+        }
+        let size = |file: &Option<Parsed>| file.as_ref().map_or(0, |it| it.digested.digests.len());
+        let alike = shared.into_iter().filter(|&(to, count)| 2 * count > size(&file[0]).max(size(&files[to][1])));
+        moves.extend(alike.map(|(to, count)| (std::cmp::Reverse(count), from, to)));
+    }
+    moves.sort_unstable();
+    for (_, from, to) in moves {
+        if files[to][0].is_none() {
+            files[to][0] = files[from][0].take();
+        }
     }
 }

@@ -154,9 +154,9 @@ impl<'g> Reading<'g> {
         for path in paths {
             let old_text = self.record.source(&path)?.map(|source| source.text);
             let deleted = old_text.is_some() && graph.file_at(&path).is_none() && !others.contains_key(&path);
-            files.push(ChangedFile { path, old_path: None, old_text, deleted });
+            files.push(ChangedFile { path, old_text, deleted, ..ChangedFile::default() });
         }
-        Ok(graph.review_of(Diff { base: "the record".into(), files }, self.control)?)
+        Ok(graph.review_of(Diff { base: "the record".into(), tip: None, files }, self.control)?)
     }
 }
 

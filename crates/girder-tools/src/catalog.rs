@@ -147,7 +147,7 @@ static CATALOG: &[Tool] = &[
         command: "review",
         description: "Definitions added, removed, modified, renamed, moved or with a new signature since a git ref, \
             uncommitted work included.",
-        arguments: &[SINCE, optional("full", Flag, "Add who uses them"), LIMIT, OFFSET],
+        arguments: &[SINCE, optional("full", Flag, "Add broken calls, users, untested"), LIMIT, OFFSET],
         read_only: true,
         run: tools::review::run,
     },

@@ -18,6 +18,8 @@ use crate::{Error, Result, on_big_stack};
 
 const SUBMODULE_MODE: &str = "160000";
 const SYMLINK_MODE: &str = "120000";
+const DIFF_OPTIONS: &[&str] =
+    &["--raw", "-z", "-M", "--relative", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none"];
 /// Few enough for the limit on a command line.
 const PATHS_PER_COMMAND: usize = if cfg!(windows) { 100 } else { 500 };
 
@@ -25,6 +27,8 @@ const PATHS_PER_COMMAND: usize = if cfg!(windows) { 100 } else { 500 };
 pub struct Diff {
     /// What was compared with: a ref as it was given, the id of a merge base, or `an empty repository`.
     pub base: String,
+    /// The end of a range, unless that is `HEAD`. The files are then compared as that commit has them.
+    pub tip: Option<String>,
     /// Ordered by path.
     pub files: Vec<ChangedFile>,
 }
@@ -37,12 +41,14 @@ pub struct ChangedFile {
     pub old_path: Option<String>,
     /// None if the file was added, or was not text of a size that is indexed.
     pub old_text: Option<String>,
+    /// Only with a [`Diff::tip`].
+    pub new_text: Option<String>,
     pub deleted: bool,
 }
 
 /// Staged, unstaged and untracked changes under `root` since a ref, by default `HEAD`.
 ///
-/// `A...B` stands for the merge base of the two, and `A..B` for `A`.
+/// `A..B` goes from `A` to `B`, and `A...B` from their merge base. Uncommitted work counts if `B` is `HEAD`.
 pub fn changed(root: &Path, since: Option<&str>) -> Result<Diff> {
     if !root.ancestors().any(|folder| folder.join(".git").exists()) {
         return Err(Error::Git(format!(
@@ -51,37 +57,52 @@ pub fn changed(root: &Path, since: Option<&str>) -> Result<Diff> {
             root.display()
         )));
     }
-    let (base, commit) = find_base(root, since.unwrap_or("HEAD"))?;
-    let mut files = compare(root, commit.as_deref())?;
+    let since = since.unwrap_or("HEAD");
+    let (base, commit) = find_base(root, since)?;
+    let end = range(since).map(|(_, end, _)| known(root, end)).transpose()?;
+    let tip = if end.is_some() && end != find_commit(root, "HEAD")? { end } else { None };
+    let mut files = match commit.as_deref().zip(tip.as_deref()) {
+        Some((commit, tip)) => compare_commits(root, commit, tip)?,
+        None => compare(root, commit.as_deref())?,
+    };
     files.sort_unstable_by(|a, b| a.path.cmp(&b.path));
-    Ok(Diff { base, files })
+    Ok(Diff { base, tip, files })
+}
+
+/// The two ends of a range, and whether it starts at their merge base.
+fn range(since: &str) -> Option<(&str, &str, bool)> {
+    let or_head = |name| if str::is_empty(name) { "HEAD" } else { name };
+    let (start, end) = since.split_once("...").or_else(|| since.split_once(".."))?;
+    Some((or_head(start), or_head(end), since.contains("...")))
 }
 
 /// The base's name and its commit.
 fn find_base(root: &Path, since: &str) -> Result<(String, Option<String>)> {
-    let or_head = |name| if str::is_empty(name) { "HEAD" } else { name };
-    let known = |name: &str| {
-        find_commit(root, name)?.ok_or_else(|| {
-            Error::Git(format!(
-                "git knows no commit `{name}` here; pass a branch, a tag or a commit, such as `HEAD~1` or `main...HEAD`"
-            ))
-        })
-    };
-    if let Some((left, right)) = since.split_once("...") {
-        let (left, right) = (or_head(left), or_head(right));
-        let commit = ask(root, &["merge-base", &known(left)?, &known(right)?])?.ok_or_else(|| {
-            Error::Git(format!("`{left}` and `{right}` share no history here; fetch more of it, or pass `{left}`"))
+    if let Some((start, end, from_merge_base)) = range(since) {
+        if !from_merge_base {
+            return Ok((start.to_owned(), Some(known(root, start)?)));
+        }
+        let commit = ask(root, &["merge-base", &known(root, start)?, &known(root, end)?])?.ok_or_else(|| {
+            Error::Git(format!("`{start}` and `{end}` share no history here; pass `{start}`{}", if_shallow(root)))
         })?;
         return Ok((commit.chars().take(12).collect(), Some(commit)));
-    }
-    if let Some((left, right)) = since.split_once("..") {
-        known(or_head(right))?;
-        return Ok((or_head(left).to_owned(), Some(known(or_head(left))?)));
     }
     if since == "HEAD" && ask(root, &["rev-parse", "--verify", "--quiet", "HEAD"])?.is_none() {
         return Ok(("an empty repository".to_owned(), None));
     }
-    Ok((since.to_owned(), Some(known(since)?)))
+    Ok((since.to_owned(), Some(known(root, since)?)))
+}
+
+fn known(root: &Path, name: &str) -> Result<String> {
+    find_commit(root, name)?.ok_or_else(|| {
+        let advice = "pass a branch, a tag or a commit, such as `HEAD~1` or `main...HEAD`";
+        Error::Git(format!("git knows no commit `{name}` here; {advice}{}", if_shallow(root)))
+    })
+}
+
+fn if_shallow(root: &Path) -> &'static str {
+    let is_shallow = run(root, &["rev-parse", "--is-shallow-repository"]).is_ok_and(|answer| answer == "true");
+    if is_shallow { ". This is a shallow clone, so `git fetch --unshallow` may help" } else { "" }
 }
 
 fn find_commit(root: &Path, name: &str) -> Result<Option<String>> {
@@ -101,8 +122,31 @@ struct Record<'a> {
     old_mode: &'a str,
     old_id: &'a str,
     new_mode: &'a str,
-    /// Git has not looked at the content, so it may equal the old.
-    unhashed: bool,
+    /// Empty too if git has not looked at the content, which may then equal the old.
+    new_id: &'a str,
+}
+
+fn compare_commits(folder: &Path, base: &str, tip: &str) -> Result<Vec<ChangedFile>> {
+    let raw = run(folder, &[&["diff-tree", "-r"], DIFF_OPTIONS, &[base, tip, "--"]].concat())?;
+    let records = parse_raw(&raw)?;
+    let sides = records.values().flat_map(|it| [(it.old_mode, it.old_id), (it.new_mode, it.new_id)]);
+    let is_file = |mode| !matches!(mode, "" | SUBMODULE_MODE | SYMLINK_MODE);
+    let ids: Vec<_> = sides.filter(|&(mode, _)| is_file(mode)).map(|(_, id)| id).collect();
+    let mut texts = read_texts(folder, &ids)?.into_iter();
+    let mut text = |mode| if is_file(mode) { texts.next().flatten() } else { None };
+    let files = records.iter().map(|(&path, record)| ChangedFile {
+        old_text: text(record.old_mode),
+        new_text: text(record.new_mode),
+        ..record.file(path)
+    });
+    Ok(files.collect())
+}
+
+impl Record<'_> {
+    fn file(&self, path: &str) -> ChangedFile {
+        let (old_path, deleted) = (self.old_path.map(Into::into), self.new_mode.is_empty());
+        ChangedFile { path: path.to_owned(), old_path, deleted, ..ChangedFile::default() }
+    }
 }
 
 fn compare(folder: &Path, commit: Option<&str>) -> Result<Vec<ChangedFile>> {
@@ -110,10 +154,9 @@ fn compare(folder: &Path, commit: Option<&str>) -> Result<Vec<ChangedFile>> {
         Some(commit) => commit.to_owned(),
         None => run(folder, &["hash-object", "-t", "tree", "--stdin"])?,
     };
-    let options = ["--raw", "-z", "-M", "--relative", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none"];
-    let raw = run(folder, &[&["diff-index"], &options[..], &[&base, "--"]].concat())?;
+    let raw = run(folder, &[&["diff-index"], DIFF_OPTIONS, &[&base, "--"]].concat())?;
     let untracked = run(folder, &["ls-files", "-z", "--others", "--exclude-standard"])?;
-    let mut records = parse_raw(&raw).ok_or_else(|| Error::Git("git diff-index printed an unknown format".into()))?;
+    let mut records = parse_raw(&raw)?;
 
     let mut files = Vec::new();
     for path in untracked.split_terminator('\0') {
@@ -125,7 +168,7 @@ fn compare(folder: &Path, commit: Option<&str>) -> Result<Vec<ChangedFile>> {
         } else {
             // After `git rm --cached`, a file is both deleted and untracked.
             let record = records.entry(path).or_default();
-            (record.new_mode, record.unhashed) = ("100644", true);
+            (record.new_mode, record.new_id) = ("100644", "");
         }
     }
     drop_touched(folder, &mut records)?;
@@ -140,8 +183,7 @@ fn compare(folder: &Path, commit: Option<&str>) -> Result<Vec<ChangedFile>> {
         if !record.old_id.is_empty() && !had_submodule {
             blobs.push((files.len(), record));
         }
-        let (old_path, deleted) = (record.old_path.map(Into::into), record.new_mode.is_empty());
-        files.push(ChangedFile { path: path.to_owned(), old_path, old_text: None, deleted });
+        files.push(record.file(path));
     }
 
     let ids: Vec<_> = blobs.iter().map(|(_, record)| record.old_id).collect();
@@ -166,7 +208,11 @@ fn compare_nested(folder: &Path, nested: &str, commit: Option<&str>) -> Result<V
     Ok(files)
 }
 
-fn parse_raw(raw: &str) -> Option<BTreeMap<&str, Record<'_>>> {
+fn parse_raw(raw: &str) -> Result<BTreeMap<&str, Record<'_>>> {
+    records(raw).ok_or_else(|| Error::Git("git printed its differences in an unknown format".into()))
+}
+
+fn records(raw: &str) -> Option<BTreeMap<&str, Record<'_>>> {
     let mut records = BTreeMap::new();
     let mut fields = raw.split_terminator('\0');
     while let Some(header) = fields.next() {
@@ -174,7 +220,7 @@ fn parse_raw(raw: &str) -> Option<BTreeMap<&str, Record<'_>>> {
         let header: Vec<_> = header.strip_prefix(':')?.split(' ').map(unless_zero).collect();
         let [old_mode, new_mode, old_id, new_id, status] = header[..] else { return None };
         let old_path = if status.starts_with('R') { Some(fields.next()?) } else { None };
-        records.insert(fields.next()?, Record { old_path, old_mode, old_id, new_mode, unhashed: new_id.is_empty() });
+        records.insert(fields.next()?, Record { old_path, old_mode, old_id, new_mode, new_id });
     }
     Some(records)
 }
@@ -183,7 +229,9 @@ fn parse_raw(raw: &str) -> Option<BTreeMap<&str, Record<'_>>> {
 fn drop_touched(folder: &Path, records: &mut BTreeMap<&str, Record>) -> Result<()> {
     let is_file = |path| fs::symlink_metadata(folder.join(path)).is_ok_and(|metadata| metadata.is_file());
     let suspects: Vec<&str> = (records.iter())
-        .filter(|(_, record)| record.unhashed && record.old_path.is_none() && record.old_mode == record.new_mode)
+        .filter(|(_, record)| {
+            record.new_id.is_empty() && record.old_path.is_none() && record.old_mode == record.new_mode
+        })
         .map(|(&path, _)| path)
         .filter(|&path| is_file(path))
         .collect();

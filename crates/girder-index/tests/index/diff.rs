@@ -10,7 +10,7 @@ use crate::project::Project;
 use crate::project::{contents, settle};
 
 fn changes(root: &Path, since: Option<&str>) -> Vec<String> {
-    let describe = |ChangedFile { path, old_path, old_text, deleted }| {
+    let describe = |ChangedFile { path, old_path, old_text, deleted, .. }| {
         let from = old_path.map(|old| format!(" from {old}")).unwrap_or_default();
         let was = old_text.map(|old| format!(" was {old}")).unwrap_or_default();
         format!("{path}{}{from}{was}", if deleted { " deleted" } else { "" })
@@ -81,6 +81,36 @@ fn ranges_name_a_base() {
     for since in ["main", "main..topic"] {
         assert_eq!(changes(&project.root, Some(since)), ["a was 1", "on-main deleted was 2"]);
     }
+}
+
+#[test]
+fn a_range_that_ends_before_head_leaves_the_work_tree_out() {
+    let project = Project::committed(&[("a", "1"), ("b", "2")]);
+    project.git("tag -a v1 -m first");
+    project.write("a", "3");
+    project.commit();
+    project.git("tag v2");
+    project.write("a", "4");
+    project.commit();
+    project.write("b", "5");
+    let diff = changed(&project.root, Some("v1..v2")).unwrap();
+    let text = |text: &str| Some(text.to_owned());
+    assert_eq!(
+        diff.files,
+        [ChangedFile { path: "a".into(), old_text: text("1"), new_text: text("3"), ..Default::default() }]
+    );
+    project.git("checkout --detach");
+    assert_eq!(changes(&project.root, Some("v2..HEAD")), ["a was 3", "b was 2"]);
+}
+
+#[test]
+fn a_shallow_clone_says_why_a_commit_is_missing() {
+    let project = Project::committed(&[("a", "1")]);
+    project.write("a", "2");
+    project.commit();
+    project.git("clone --no-local --depth 1 . ../shallow");
+    let outcome = changed(&project.root.join("../shallow"), Some("HEAD~1"));
+    assert!(matches!(&outcome, Err(Error::Git(message)) if message.contains("--unshallow")), "{outcome:?}");
 }
 
 #[test]

@@ -35,21 +35,30 @@ fn each_kind_of_change_is_told_apart() {
     project.write("shop/report.py", "def summarise(row):\n    return row.total(1)\n");
     expect![[r#"
         since HEAD: 2 added, 1 removed, 1 modified, 1 signature, 1 renamed, 1 moved
+        may break:
         shop/cart.py
-          1 modified TAX
-            used at shop/cart.py:21
-          20 renamed with_tax, was add_tax
-            old name still at shop/cart.py:12 tests/test_pay.py:1,10
-          24 removed _forgotten
+          20 renamed with_tax, was add_tax, no test reaches it
+            old name still at:
+              shop/cart.py:12 return add_tax(sum(self.prices)) - discount
+              tests/test_pay.py:1 from shop.cart import Cart, add_tax
+              tests/test_pay.py:10 assert add_tax(1) > 1
         shop/pay.py
           6 signature charge
             - def charge(cart: Cart)
             + def charge(cart: Cart, card)
-            used at tests/test_pay.py:2,6
-          10 added refund
+            no longer fits:
+              tests/test_pay.py:6 assert charge(Cart([1]))
+        the rest:
+        shop/cart.py
+          1 modified TAX, no test reaches it
+            used at shop/cart.py:21
+          24 removed _forgotten
+        shop/pay.py
+          10 added refund, no test reaches it
         shop/report.py
           added file
-          1 moved summarise, was in shop/pay.py
+          1 moved summarise, was in shop/pay.py, no test reaches it
+        other code that depends on this: none
     "#]]
     .assert_eq(&project.text("review_changes", json!({"full": true})));
 }
@@ -59,14 +68,14 @@ fn a_renamed_file_is_one_move_and_its_importers_are_tested() {
     let project = Project::new(SHOP);
     project.git(&["mv", "shop/pay.py", "shop/billing.py"]);
     expect![[r#"
-        since HEAD: 5 moved
+        since HEAD: 1 moved
+        may break:
         shop/billing.py
-          moved file, was in shop/pay.py
-            old name still at tests/test_pay.py:2
-          6 moved charge, was in shop/pay.py
-            old name still at tests/test_pay.py:2,6
-          18 moved receipts, was in shop/pay.py
-            old name still at tests/test_pay.py:2,14
+          moved file, was in shop/pay.py, with 4 members
+            old name still at:
+              tests/test_pay.py:2 from shop.pay import charge, receipts
+              tests/test_pay.py:6 assert charge(Cart([1]))
+              tests/test_pay.py:14 assert list(receipts([1]))
     "#]]
     .assert_eq(&project.text("review_changes", json!({})));
     assert_eq!(selected(&project).len(), 3);

@@ -8,3 +8,4 @@ mod panics;
 mod project;
 mod reading;
 mod relations;
+mod review;

@@ -1,17 +1,27 @@
 //! Whether a call that suited a function's old header still suits its new one.
 //!
-//! Types are compared as written. Whatever is not understood counts as a break.
+//! Types are compared as written. Whatever is not understood is doubtful.
 
-use girder_model::SiteKind;
+use girder_model::{Semantics, SiteKind};
 
-use crate::source::Mention;
+use crate::Mention;
 use crate::tokens::{find_outside, is_word_letter, tokens};
 
 /// Words before a function's name whose arrival breaks no call.
-const WIDENING: &[&str] = &["pub", "export", "public", "const", "override"];
+const WIDENING: &[&str] = &["pub", "export", "public", "final", "synchronized", "const", "override"];
 const RECEIVERS: &[&str] = &["self", "cls", "this"];
 
-pub(crate) struct SignatureChange<'a> {
+/// Ordered from the worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fit {
+    /// The arguments filled the old parameters and do not fill the new ones.
+    Broken,
+    /// They may mean something else now, or the result may.
+    Doubtful,
+    Fits,
+}
+
+pub struct SignatureChange<'a> {
     old: Header<'a>,
     new: Header<'a>,
     /// Types are optional in this language, so writing one down or leaving it out breaks nothing.
@@ -37,12 +47,13 @@ struct Parameter<'a> {
 }
 
 impl<'a> SignatureChange<'a> {
-    pub(crate) fn new(name: &str, old: &'a str, new: &'a str, is_dynamic: bool) -> Option<Self> {
-        Some(Self { old: Header::new(name, old, is_dynamic)?, new: Header::new(name, new, is_dynamic)?, is_dynamic })
+    pub fn new(name: &str, old: &'a str, new: &'a str, semantics: &Semantics) -> Option<Self> {
+        let (old, new) = (Header::new(name, old, semantics)?, Header::new(name, new, semantics)?);
+        Some(Self { old, new, is_dynamic: semantics.dynamic })
     }
 
     /// Whether every call that fitted still does.
-    pub(crate) fn is_compatible(&self) -> bool {
+    pub fn is_compatible(&self) -> bool {
         let (old, new) = (&self.old.parameters, &self.new.parameters);
         let still_optional =
             |old: &Parameter| !old.is_optional || self.new.named(old.name).is_some_and(|it| it.is_optional);
@@ -53,9 +64,13 @@ impl<'a> SignatureChange<'a> {
             && (0..old.len()).all(|position| self.keeps_position(position))
     }
 
-    /// Whether a use of the function may need to change. `text` is that of its file.
-    pub(crate) fn breaks(&self, mention: &Mention, text: &str) -> bool {
-        let (Some(written), SiteKind::Call) = (mention.arguments, mention.kind) else { return true };
+    /// How a use of the function fares. `text` is that of its file.
+    pub fn fit(&self, mention: &Mention, text: &str) -> Fit {
+        let written = match (mention.kind, mention.arguments) {
+            (SiteKind::Import | SiteKind::Type, _) => return Fit::Fits,
+            (SiteKind::Call, Some(written)) => written,
+            _ => return Fit::Doubtful,
+        };
         let (before, call) = text.split_at(mention.offset);
         let arguments = arguments(call, self.is_dynamic);
         let through_type = before.ends_with("::")
@@ -67,18 +82,21 @@ impl<'a> SignatureChange<'a> {
         let count = usize::from(written).saturating_sub(usize::from(through_type && self.new.receiver.is_some()));
         let keywords: Vec<&str> = arguments.windows(2).filter(|pair| pair[1] == "=").map(|pair| pair[0]).collect();
         let positional = count.saturating_sub(keywords.len());
-        if !self.new.admits(positional, &keywords) {
-            return true;
+        match [&self.old, &self.new].map(|header| header.admits(positional, &keywords)) {
+            [true, false] => return Fit::Broken,
+            [false, false] => return Fit::Doubtful,
+            // It has been brought up to date.
+            [false, true] => return Fit::Fits,
+            [true, true] => {}
         }
-        // A call that only the new header admits has been brought up to date.
         let keeps_keyword = |name: &&str| match (self.old.named(name), self.new.named(name)) {
             (Some(old), Some(new)) => self.same_type(&old.ty, &new.ty),
             (old, _) => old.is_none(),
         };
-        self.old.admits(positional, &keywords)
-            && !(self.keeps_frame()
-                && (0..positional).all(|position| self.keeps_position(position))
-                && keywords.iter().all(keeps_keyword))
+        let keeps_meaning = self.keeps_frame()
+            && (0..positional).all(|position| self.keeps_position(position))
+            && keywords.iter().all(keeps_keyword);
+        if keeps_meaning { Fit::Fits } else { Fit::Doubtful }
     }
 
     fn keeps_frame(&self) -> bool {
@@ -104,7 +122,8 @@ impl<'a> SignatureChange<'a> {
 }
 
 impl<'a> Header<'a> {
-    fn new(name: &str, header: &'a str, is_dynamic: bool) -> Option<Self> {
+    fn new(name: &str, header: &'a str, semantics: &Semantics) -> Option<Self> {
+        let is_dynamic = semantics.dynamic;
         let all: Vec<&str> = tokens(header, is_dynamic).collect();
         let name_at = find_outside(&all, name).unwrap_or(0);
         let open = name_at + find_outside(&all[name_at..], "(")?;
@@ -118,7 +137,7 @@ impl<'a> Header<'a> {
             if parameters.is_empty() && pattern.last().is_some_and(|word| RECEIVERS.contains(word)) {
                 receiver = Some(pattern.iter().copied().filter(|word| !RECEIVERS.contains(word)).collect());
             } else if !matches!(written, ["*" | "/"] | []) {
-                parameters.push(Parameter::new(written, is_dynamic, is_keyword_only));
+                parameters.push(Parameter::new(written, semantics, is_keyword_only));
             }
             is_keyword_only |= is_dynamic && written.first() == Some(&"*");
         }
@@ -164,17 +183,24 @@ impl<'a> Header<'a> {
 }
 
 impl<'a> Parameter<'a> {
-    fn new(written: &[&'a str], is_dynamic: bool, is_keyword_only: bool) -> Self {
+    fn new(written: &[&'a str], semantics: &Semantics, is_keyword_only: bool) -> Self {
+        let is_dynamic = semantics.dynamic;
         let default = find_outside(written, "=");
         let declared = &written[..default.unwrap_or(written.len())];
         let (pattern, ty) = match find_outside(declared, ":") {
             Some(colon) => (&declared[..colon], &declared[colon + 1..]),
             None if is_dynamic || declared.is_empty() => (declared, &[][..]),
+            // Where types choose between overloads, they come before the name.
+            None if semantics.overloading => {
+                let (ty, name) = declared.split_at(declared.len() - 1);
+                (name, ty.strip_prefix(&["final"]).unwrap_or(ty))
+            }
             None => declared.split_at(1),
         };
         let stars = written.first().copied().filter(|_| is_dynamic);
-        let is_rest =
-            matches!(stars, Some("*" | "**")) || pattern.first() == Some(&"...") || ty.first() == Some(&"...");
+        let is_rest = matches!(stars, Some("*" | "**"))
+            || pattern.first() == Some(&"...")
+            || [ty.first(), ty.last()].contains(&Some(&"..."));
         Self {
             name: pattern.iter().rfind(|word| word.starts_with(is_word_letter)).unwrap_or(&""),
             ty: ty.to_vec(),

@@ -1,4 +1,4 @@
-//! The uses of a name in a text that the index has not seen, from that text alone.
+//! The uses of a name in a text, from that text alone. Unlike links, they include values that lead nowhere.
 
 use std::cell::OnceCell;
 
@@ -9,18 +9,18 @@ use girder_model::{
 };
 
 /// One use of a name.
-pub(crate) struct Mention {
-    pub(crate) kind: SiteKind,
-    pub(crate) line: u32,
-    pub(crate) offset: usize,
-    pub(crate) arguments: Option<u8>,
+pub struct Mention {
+    pub kind: SiteKind,
+    pub line: u32,
+    pub offset: usize,
+    pub arguments: Option<u8>,
     /// The qualified name of the definition around it.
-    pub(crate) owner: Option<String>,
+    pub owner: Option<String>,
 }
 
 /// What a file by itself says that a use means.
 #[derive(PartialEq)]
-pub(crate) enum Meaning {
+pub enum Meaning {
     /// These definitions of the same file.
     Here(Vec<DefKey>),
     Variable,
@@ -36,20 +36,20 @@ pub(crate) enum Meaning {
 }
 
 /// Parsed and resolved only if it is asked about.
-pub(crate) struct Source<'a> {
+pub struct Source<'a> {
     path: &'a str,
-    pub(crate) text: &'a str,
+    pub text: &'a str,
     language: &'static Language,
     extracted: OnceCell<Extracted>,
     links: OnceCell<Links>,
 }
 
 impl<'a> Source<'a> {
-    pub(crate) fn new(path: &'a str, text: &'a str, language: &'static Language) -> Self {
+    pub fn new(path: &'a str, text: &'a str, language: &'static Language) -> Self {
         Self { path, text, language, extracted: OnceCell::new(), links: OnceCell::new() }
     }
 
-    pub(crate) fn mentions(&self, name: &str) -> Vec<(Mention, Meaning)> {
+    pub fn mentions(&self, name: &str) -> Vec<(Mention, Meaning)> {
         let Extracted { facts, outline, .. } = self.extracted();
         let sites = facts.sites.iter().filter(|site| facts.names.get(site.name).text == name);
         let mentions = sites.map(|site| {
@@ -76,24 +76,24 @@ impl<'a> Source<'a> {
         mentions.collect()
     }
 
-    pub(crate) fn import_lines(&self) -> Vec<u32> {
+    pub fn import_lines(&self) -> Vec<u32> {
         let sites = self.extracted().facts.sites.iter();
         sites.filter(|site| site.kind == SiteKind::Import).map(|site| site.line).collect()
     }
 
     /// Whether the file's own scope has the name, by an import or otherwise.
-    pub(crate) fn binds(&self, name: &str) -> bool {
+    pub fn binds(&self, name: &str) -> bool {
         self.binding(ScopeId::FILE, name).is_some()
     }
 
     /// Whether other files can import the name from this one.
-    pub(crate) fn exports(&self, name: &str) -> bool {
+    pub fn exports(&self, name: &str) -> bool {
         let scope = self.extracted().facts[ScopeId::FILE].exports.unwrap_or(ScopeId::FILE);
         self.binding(scope, name).is_some_and(|flags| !flags.contains(BindingFlags::PRIVATE))
     }
 
     /// Whether the rest of the file's package sees this name with no import.
-    pub(crate) fn shares(&self, name: &str) -> bool {
+    pub fn shares(&self, name: &str) -> bool {
         let topic = Topic::new(Subject::PackageName, Name::new(name).hash);
         self.extracted().facts.published.iter().any(|published| published.topic == topic)
     }

@@ -7,7 +7,7 @@ pub(crate) fn is_word_letter(letter: char) -> bool {
 }
 
 /// The offsets at which `word` stands by itself.
-pub(crate) fn word_offsets<'a>(text: &'a str, word: &'a str) -> impl Iterator<Item = usize> + 'a {
+pub fn word_offsets<'a>(text: &'a str, word: &'a str) -> impl Iterator<Item = usize> + 'a {
     let stands_alone =
         |&at: &usize| !text[..at].ends_with(is_word_letter) && !text[at + word.len()..].starts_with(is_word_letter);
     text.match_indices(word).map(|(at, _)| at).filter(stands_alone)
