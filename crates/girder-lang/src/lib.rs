@@ -9,6 +9,7 @@
 
 mod budget;
 mod builder;
+mod checkout;
 mod digest;
 mod manifest_faults;
 mod paths;
@@ -33,16 +34,17 @@ mod rust;
 #[cfg(feature = "typescript")]
 mod typescript;
 
-use girder_model::{DefFlags, Definition, Extracted, Rules};
+use girder_model::{DefId, Extracted, Rules};
 
 pub use crate::budget::TooComplex;
 use crate::builder::Builder;
+pub use crate::checkout::{Bases, Checkout, Defined, Manifests, Source};
 pub use crate::digest::{Digest, Digested};
 pub use crate::manifest_faults::{ManifestFault, manifest_fault};
-pub use crate::runner::{SelectedTest, TestCommand, test_commands};
+pub use crate::runner::{TestCommand, TestPlan, plan_tests};
 
 /// Changes whenever the same text would give other facts or links, so that stored ones are dropped.
-pub const VERSION: u32 = 5;
+pub const VERSION: u32 = 6;
 
 /// The stack that extraction and resolution need at their limits of nesting.
 pub const STACK_BYTES: usize = 64 << 20;
@@ -58,8 +60,7 @@ pub struct Language {
     is_manifest: fn(&str) -> bool,
     /// Takes a manifest's name and text.
     manifest_fault: fn(&str, &str) -> Option<String>,
-    /// Whether the runner looks for tests in a file.
-    collects_tests: fn(&str) -> bool,
+    tests_in: fn(Source, &dyn Checkout) -> Vec<DefId>,
     is_test_file: fn(&str) -> bool,
     runner: runner::Runner,
 }
@@ -153,8 +154,8 @@ impl Language {
         (self.is_test_file)(path)
     }
 
-    /// Whether the language's runner would run this definition.
-    pub fn is_test(&self, path: &str, definition: &Definition) -> bool {
-        definition.flags.contains(DefFlags::TEST) && (self.collects_tests)(path)
+    /// The definitions of a file that the language's runner would run, in order.
+    pub fn tests_in(&self, source: Source, checkout: &dyn Checkout) -> Vec<DefId> {
+        (self.tests_in)(source, checkout)
     }
 }

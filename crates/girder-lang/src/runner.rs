@@ -4,18 +4,14 @@
 
 use std::collections::BTreeMap;
 
-use girder_model::{DefFlags, DefKind, Definition, Manifest, Outline};
+use girder_model::{DefFlags, DefId};
 
-use crate::{language_of, paths};
+use crate::checkout::{Checkout, Defined, Source};
+use crate::language_of;
 
-#[derive(Clone, Copy)]
-pub struct SelectedTest<'a> {
-    /// Relative to the root, with `/`.
-    pub path: &'a str,
-    pub definition: &'a Definition,
-    /// The outline of the file that holds the test.
-    pub outline: &'a Outline,
-}
+/// The bytes of names that one command may hold. Windows allows a batch file such as `npx` 8,191 in all, and Linux
+/// allows 128 KiB in one argument, which is what a quoted line is to `sh -c`.
+pub(crate) const COMMAND_BYTES: usize = if cfg!(windows) { 6_000 } else { 50_000 };
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TestCommand {
@@ -25,94 +21,77 @@ pub struct TestCommand {
     pub arguments: Vec<String>,
 }
 
-/// Gives the commands for tests of one family of languages.
-pub(crate) type Runner = fn(&[SelectedTest], &Checkout) -> Vec<TestCommand>;
+#[derive(Debug, Default)]
+pub struct TestPlan {
+    pub commands: Vec<TestCommand>,
+    /// The files with chosen tests for which no runner is known.
+    pub without_runner: Vec<String>,
+}
 
-/// The commands that run `tests`. `has_file` says whether a source file exists, since some build tools find their
-/// targets by that alone.
-pub fn test_commands(
-    tests: &[SelectedTest],
-    manifests: &[Manifest],
-    has_file: &dyn Fn(&str) -> bool,
-) -> Vec<TestCommand> {
-    let checkout = Checkout { manifests: manifests.iter().map(|file| (file.path, file.text)).collect(), has_file };
-    let mut families = BTreeMap::<_, (Runner, Vec<SelectedTest>)>::new();
-    for test in tests {
-        if let Some(language) = language_of(test.path) {
-            families.entry(language.rules.family()).or_insert((language.runner, Vec::new())).1.push(*test);
+/// Adds the commands for tests of one family of languages.
+pub(crate) type Runner = fn(&[FileTests], &dyn Checkout, &mut TestPlan);
+
+/// How to run `tests`.
+pub fn plan_tests(tests: &[Defined], checkout: &dyn Checkout) -> TestPlan {
+    let mut families = BTreeMap::<_, (Runner, Vec<FileTests>)>::new();
+    for file in FileTests::group(tests.to_vec()) {
+        if let Some(language) = language_of(file.source.path) {
+            families.entry(language.rules.family()).or_insert((language.runner, Vec::new())).1.push(file);
         }
     }
-    families.values().flat_map(|(runner, tests)| runner(tests, &checkout)).collect()
-}
-
-/// What a runner may know of the files around the tests.
-pub(crate) struct Checkout<'a> {
-    manifests: BTreeMap<&'a str, &'a str>,
-    pub(crate) has_file: &'a dyn Fn(&str) -> bool,
-}
-
-impl Checkout<'_> {
-    /// The nearest folder above `path` that has a manifest of one of these names which `read` accepts.
-    pub(crate) fn nearest<'p, T>(
-        &self,
-        path: &'p str,
-        names: &[&str],
-        read: impl Fn(&str) -> Option<T>,
-    ) -> Option<(&'p str, T)> {
-        paths::ancestors(paths::parent(path)).find_map(|folder| {
-            let mut texts = names.iter().filter_map(|name| self.manifests.get(paths::join(folder, name)?.as_str()));
-            Some((folder, texts.find_map(|text| read(text))?))
-        })
-    }
+    let mut plan = TestPlan::default();
+    families.values().for_each(|(runner, files)| runner(files, checkout, &mut plan));
+    plan
 }
 
 /// The chosen tests of one file.
 pub(crate) struct FileTests<'a> {
-    pub(crate) path: &'a str,
+    pub(crate) source: Source<'a>,
     /// In source order, without repeats.
-    pub(crate) definitions: Vec<&'a Definition>,
-    outline: &'a Outline,
+    pub(crate) tests: Vec<Defined<'a>>,
 }
 
 impl<'a> FileTests<'a> {
     /// Ordered by path.
-    pub(crate) fn group(tests: &[SelectedTest<'a>]) -> Vec<Self> {
-        let mut tests = tests.to_vec();
-        let place = |test: &SelectedTest<'a>| (test.path, test.definition.span.start, test.definition.span.end);
-        tests.sort_by_key(place);
-        tests.dedup_by_key(|test| place(test));
-        let files = tests.chunk_by(|a, b| a.path == b.path).map(|tests| Self {
-            path: tests[0].path,
-            definitions: tests.iter().map(|test| test.definition).collect(),
-            outline: tests[0].outline,
-        });
-        files.collect()
-    }
-
-    /// Whether every test of the file was chosen, so that its path says it all.
-    pub(crate) fn is_whole(&self) -> bool {
-        let tests = self.outline.definitions.iter().filter(|definition| is_test(definition));
-        tests.count() == self.definitions.iter().filter(|definition| is_test(definition)).count()
-    }
-
-    /// A definition and those around it, outermost first.
-    pub(crate) fn lineage(&self, definition: &'a Definition) -> Vec<&'a Definition> {
-        let parent = |child: &&Definition| child.parent.map(|id| &self.outline.definitions[id.index()]);
-        let mut lineage: Vec<_> = std::iter::successors(Some(definition), parent).collect();
-        lineage.reverse();
-        lineage
+    fn group(mut tests: Vec<Defined<'a>>) -> Vec<Self> {
+        tests.sort_by_key(|test| test.key());
+        tests.dedup_by_key(|test| test.key());
+        let files = tests.chunk_by(|a, b| a.file.path == b.file.path);
+        files.map(|tests| Self { source: tests[0].file, tests: tests.to_vec() }).collect()
     }
 }
 
-fn is_test(definition: &Definition) -> bool {
-    definition.flags.contains(DefFlags::TEST) && definition.kind != DefKind::Suite
+/// The definitions that are written as tests, if the runner looks in the file at all.
+pub(crate) fn flagged(source: Source, is_collected: bool) -> Vec<DefId> {
+    let tests = source.definitions().filter(|one| is_collected && one.flags.contains(DefFlags::TEST));
+    tests.map(|test| test.id).collect()
 }
 
-impl TestCommand {
-    pub(crate) fn new(directory: &str, start: &[&str], rest: impl IntoIterator<Item = String>) -> Self {
+impl TestPlan {
+    pub(crate) fn add(&mut self, directory: &str, start: &[&str], rest: impl IntoIterator<Item = String>) {
         let arguments = start.iter().map(|&word| word.to_owned()).chain(rest).collect();
-        Self { directory: directory.to_owned(), arguments }
+        self.commands.push(TestCommand { directory: directory.to_owned(), arguments });
     }
+
+    /// As many commands as it takes to hold the names.
+    pub(crate) fn add_batches(&mut self, directory: &str, start: &[&str], names: impl IntoIterator<Item = String>) {
+        batches(names).into_iter().for_each(|batch| self.add(directory, start, batch));
+    }
+}
+
+/// Groups of names that each fit in a command, with room for a separator and quotes.
+pub(crate) fn batches(names: impl IntoIterator<Item = String>) -> Vec<Vec<String>> {
+    let (mut batches, mut room) = (Vec::<Vec<String>>::new(), 0);
+    for name in names {
+        let size = name.len() + 10;
+        if size > room {
+            batches.push(Vec::new());
+            room = COMMAND_BYTES;
+        }
+        room = room.saturating_sub(size);
+        batches.last_mut().expect("there is no room without a batch").push(name);
+    }
+    batches
 }
 
 /// `path` as seen from `folder`, which is one of its ancestors or itself.
@@ -124,26 +103,4 @@ pub(crate) fn below<'a>(folder: &str, path: &'a str) -> &'a str {
 pub(crate) fn path_argument(folder: &str, path: &str) -> String {
     let path = below(folder, path);
     if path.starts_with(['-', '@']) { format!("./{path}") } else { path.to_owned() }
-}
-
-/// Writes each command for the `chosen` definitions (`PATH::QUALIFIED`) as `DIRECTORY$ ARGUMENTS`.
-#[cfg(test)]
-pub(crate) fn commands_for(files: &[(&str, &str)], chosen: &[&str]) -> Vec<String> {
-    let manifests: Vec<_> = files
-        .iter()
-        .filter(|(path, _)| crate::is_manifest(path))
-        .map(|&(path, text)| Manifest { path, text })
-        .collect();
-    let outlines: BTreeMap<_, _> = files
-        .iter()
-        .filter_map(|&(path, text)| Some((path, language_of(path)?.extract(text).unwrap().outline)))
-        .collect();
-    let tests = chosen.iter().map(|node| {
-        let (path, qualified) = node.split_once("::").unwrap();
-        let outline = &outlines[path];
-        let definition = outline.definitions.iter().find(|definition| definition.qualified == qualified).expect(node);
-        SelectedTest { path, definition, outline }
-    });
-    let commands = test_commands(&tests.collect::<Vec<_>>(), &manifests, &|path| outlines.contains_key(path));
-    commands.iter().map(|command| format!("{}$ {}", command.directory, command.arguments.join(" "))).collect()
 }

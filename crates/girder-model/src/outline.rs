@@ -126,5 +126,11 @@ bitflags::bitflags! {
         const DECORATED = 1 << 7;
         /// The language or its runtime calls it with no call written: `main`, `__eq__`, `init`, a set-up method.
         const IMPLICIT = 1 << 8;
+        /// A test or suite that runs once for each row of a table, which fills in its title.
+        const TABLE = 1 << 13;
+        /// A test or suite whose title, when it runs, is not its name here.
+        const COMPUTED_NAME = 1 << 14;
+        /// A test or suite inside a function that is not a suite's own.
+        const WRAPPED = 1 << 15;
     }
 }

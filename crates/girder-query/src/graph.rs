@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use girder_index::{Control, File, Posting, Snapshot};
+use girder_lang::Manifests;
 use girder_lang::{ManifestFault, manifest_fault};
 use girder_model::{DefFlags, DefId, DefKey, Definition, Dispatch, FileId, Outline, Semantics, Target};
 use rayon::prelude::*;
@@ -44,6 +45,7 @@ pub struct Node<'g> {
     pub id: NodeId,
     pub file: &'g File,
     pub definition: Option<&'g Definition>,
+    graph: &'g Graph,
 }
 
 impl<'g> Node<'g> {
@@ -65,14 +67,17 @@ impl<'g> Node<'g> {
         self.definition.is_some_and(|definition| definition.flags.intersects(flags))
     }
 
-    /// Whether a runner would run it.
+    /// Whether a runner would run it. If that cannot be read just now, whether it is written as a test.
     pub fn is_test(&self) -> bool {
-        self.definition.is_some_and(|definition| self.file.language.is_test(&self.file.path, definition))
+        self.id.def.is_some_and(|def| match self.graph.tests_in(self.id) {
+            Ok(tests) => tests.binary_search(&def).is_ok(),
+            Err(_) => self.has(DefFlags::TEST),
+        })
     }
 
     /// Whether it is a test or exists for tests.
     pub fn is_test_code(&self) -> bool {
-        self.has(DefFlags::TEST_ONLY) || self.is_test() || self.file.language.is_test_file(&self.file.path)
+        self.has(DefFlags::TEST_ONLY) || self.file.language.is_test_file(&self.file.path) || self.is_test()
     }
 
     pub(crate) fn family(&self) -> &'static str {
@@ -107,12 +112,14 @@ pub(crate) struct FileCache {
     /// The top-level definitions, then the children of each definition.
     children: OnceLock<Vec<Vec<NodeId>>>,
     pub(crate) sites: FileSites,
+    pub(crate) tests: OnceLock<Vec<DefId>>,
 }
 
 pub struct Graph {
     snapshot: Arc<Snapshot>,
     positions: FxHashMap<FileId, u32>,
     pub(crate) caches: Vec<FileCache>,
+    pub(crate) manifests: OnceLock<Manifests>,
     named: Memo<String, NodeId>,
     pub(crate) dispatched: Memo<Dispatch, NodeId>,
     pub(crate) open_sites: Memo<String, SiteId>,
@@ -130,6 +137,7 @@ impl Graph {
             positions: snapshot.files().iter().zip(0..).map(|(file, position)| (file.id, position)).collect(),
             caches: snapshot.files().iter().map(|_| FileCache::default()).collect(),
             snapshot,
+            manifests: OnceLock::new(),
             named: Memo::default(),
             dispatched: Memo::default(),
             open_sites: Memo::default(),
@@ -158,7 +166,7 @@ impl Graph {
             let outline = self.outline(id).expect("a definition's id comes from an outline that has been read");
             &outline.definitions[def.index()]
         });
-        Node { id, file: self.file(id), definition }
+        Node { id, file: self.file(id), definition, graph: self }
     }
 
     pub(crate) fn file(&self, id: NodeId) -> &File {
@@ -197,6 +205,7 @@ impl Graph {
             id: id.sibling(Some(DefId::new(position))),
             file,
             definition: Some(definition),
+            graph: self,
         }))
     }
 

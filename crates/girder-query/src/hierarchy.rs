@@ -49,6 +49,11 @@ impl Graph {
         Ok(self.listed(found))
     }
 
+    /// The types that declare a supertype, at any depth.
+    pub(crate) fn subtypes_of(&self, id: NodeId) -> Result<Vec<NodeId>> {
+        self.subtypes(&self.key(id))?.into_iter().map(|record| self.subject(record)).collect()
+    }
+
     /// The types that declare a supertype outside the project, named with or without its package.
     pub fn implementations_of_outside(&self, written: &str, control: &Control) -> Result<Relatives> {
         let (path, name) = written.rsplit_once(['.', ':']).unwrap_or(("", written));

@@ -26,6 +26,7 @@ mod pairing;
 mod paths;
 mod relations;
 mod review;
+mod runners;
 mod search;
 mod selection;
 mod signature;

@@ -26,8 +26,10 @@ mod views;
 
 pub use arguments::{Argument, ArgumentKind};
 pub use catalog::{INSTRUCTIONS, Tool, catalog};
+pub use commands::{ChosenTests, shell_line};
 pub use error::{ErrorCode, ToolError};
 pub use girder_index::Control;
+pub use girder_lang::TestCommand;
 pub use girder_record::{Request as RecordRequest, runners};
 pub use reply::{Reply, envelope};
 pub use session::{Session, find_root};

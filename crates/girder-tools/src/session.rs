@@ -13,6 +13,7 @@ use serde_json::Value;
 
 use crate::arguments::Arguments;
 use crate::call::Call;
+use crate::commands::ChosenTests;
 use crate::error::Outcome;
 use crate::record::{Recorded, forgotten};
 use crate::{ErrorCode, RecordRequest, Reply, ToolError, catalog, export, status};
@@ -61,6 +62,12 @@ impl Session {
             let call = Call::new(graph, &self.shelf, &arguments, control);
             Ok((tool.run)(&call)?.with_note(call.namesakes_note()).with_note(self.news_of_store(graph)))
         })
+    }
+
+    /// Calls `impacted_tests`, and gives the page of tests that it shows with the way to run them.
+    pub fn choose_tests(&self, params: &Value, control: &Control) -> Result<ChosenTests, ToolError> {
+        let result = self.call("impacted_tests", params, control)?.json();
+        self.answer(control, |graph| ChosenTests::of(&result, graph))
     }
 
     /// Refreshes the index, or with `force` builds it anew, and says what that took.

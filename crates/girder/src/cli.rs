@@ -13,7 +13,7 @@ Environment:
   GIRDER_MCP_TIMEOUT_SECONDS  The time limit of one tool call [default: 120]
 
 Exit status:
-  0 done, 1 internal fault, 2 usage, 3 the tool's error, 4 not ready, 124 timed out, 130 interrupted";
+  0 done, 1 internal fault, 2 usage, 3 the tool's error, 4 not ready, 5 tests failed, 124 timed out, 130 interrupted";
 
 #[derive(Parser)]
 #[command(version, about, after_help = AFTER_HELP)]

@@ -11,9 +11,9 @@ use serde_json::{Value, json};
 
 use crate::cli::{Cli, Command, Export, Record, Tools};
 use crate::output::{Exit, Failure, Stdout, internal, print_line, render};
-use crate::tool_command::summary;
+use crate::tool_command::{ToolCall, summary};
 use crate::watch::{self, Fallback};
-use crate::{agents, input, job, mcp};
+use crate::{agents, input, job, mcp, test_run};
 
 /// What an editor passes as the root when it did not expand its own variable.
 const UNEXPANDED_ROOT: &str = "${workspaceFolder}";
@@ -23,6 +23,10 @@ pub(crate) fn run(cli: Cli) -> Exit {
     let root = root.filter(|root| root != UNEXPANDED_ROOT);
     let root = root.as_deref();
     let (name, outcome) = match &command {
+        Command::Catalog(call @ ToolCall { test_action: Some(action), .. }) => {
+            let outcome = test_run::perform(root, call, *action, json);
+            return outcome.unwrap_or_else(|failure| failure.report(call.tool.name, json));
+        }
         Command::Catalog(call) => (call.tool.name, tool(root, call.tool.name, call.params.clone(), json)),
         Command::Tool { name, params } => {
             (name.as_str(), input::params(params).and_then(|params| tool(root, name, params, json)))

@@ -13,6 +13,7 @@ mod input;
 mod job;
 mod mcp;
 mod output;
+mod test_run;
 mod tool_command;
 mod watch;
 

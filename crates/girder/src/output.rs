@@ -12,6 +12,7 @@ pub(crate) enum Exit {
     Usage = 2,
     ToolError = 3,
     NotReady = 4,
+    TestsFailed = 5,
     TimedOut = 124,
     Interrupted = 130,
 }

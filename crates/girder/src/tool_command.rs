@@ -6,14 +6,23 @@ use clap::{Arg, ArgAction, ArgMatches, Command, FromArgMatches, Subcommand, valu
 use girder_tools::{Argument, ArgumentKind, Tool, catalog};
 use serde_json::{Map, Value};
 
+use crate::test_run::TestAction;
+
 /// A tool's subcommand, read into the arguments that an MCP client would send.
 pub(crate) struct ToolCall {
     pub(crate) tool: &'static Tool,
     pub(crate) params: Value,
+    pub(crate) test_action: Option<TestAction>,
 }
 
 /// The id of a tool's first argument when it is given without its flag.
 const POSITIONAL: &str = "positional";
+
+/// The flags that `girder tests` has beside its tool's arguments.
+const TEST_FLAGS: [(&str, TestAction, &str); 2] = [
+    ("quiet", TestAction::List, "Print only the tests' names, one a line; all of them unless --limit is given"),
+    ("run", TestAction::Run, "Run the tests, all of them unless --limit is given; exits 5 if they fail"),
+];
 
 impl Subcommand for ToolCall {
     fn augment_subcommands(parent: Command) -> Command {
@@ -40,7 +49,8 @@ impl FromArgMatches for ToolCall {
             let id = if position == 0 && matches.contains_id(POSITIONAL) { POSITIONAL } else { argument.name };
             params.extend(value(argument, id, matches).map(|value| (argument.name.to_owned(), value)));
         }
-        Ok(Self { tool, params: params.into() })
+        let flag = test_flags(tool).iter().find(|(name, ..)| matches.get_flag(name));
+        Ok(Self { tool, params: params.into(), test_action: flag.map(|&(_, action, _)| action) })
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
@@ -59,7 +69,14 @@ fn subcommand(tool: &'static Tool) -> Command {
     let Some((first, rest)) = tool.arguments.split_first() else { return command };
     // Messages name arguments, so the first one also answers to its flag.
     let by_flag = option(first).required(false).hide(true).conflicts_with(POSITIONAL);
-    command.arg(positional(first)).arg(by_flag).args(rest.iter().map(option))
+    let flags = test_flags(tool).iter();
+    let flags =
+        flags.map(|&(name, _, help)| Arg::new(name).long(name).help(help).action(ArgAction::SetTrue).group("action"));
+    command.arg(positional(first)).arg(by_flag).args(rest.iter().map(option)).args(flags)
+}
+
+fn test_flags(tool: &Tool) -> &'static [(&'static str, TestAction, &'static str)] {
+    if tool.command == "tests" { &TEST_FLAGS } else { &[] }
 }
 
 fn positional(argument: &Argument) -> Arg {

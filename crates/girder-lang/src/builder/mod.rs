@@ -329,6 +329,10 @@ impl<'s> Builder<'s> {
         !self.returns.is_empty()
     }
 
+    pub(crate) fn function_depth(&self) -> usize {
+        self.returns.len()
+    }
+
     pub(crate) fn function(&mut self, def: Option<DefId>, signature: &Signature, returns: ExprId) -> ExprId {
         let parameters = List { start: self.facts.parameters.len() as u32, len: signature.parameters.len() as u32 };
         self.facts.parameters.extend_from_slice(&signature.parameters);

@@ -30,19 +30,39 @@ pub(super) fn is_named_for_another_build(file_name: &str) -> bool {
 
 /// Whether the `//go:build` line above the package clause rules the usual build out.
 pub(super) fn is_constrained_to_another_build(text: &str) -> bool {
-    let mut preamble = text.lines().take_while(|line| !line.starts_with("package "));
-    preamble.find_map(|line| line.strip_prefix("//go:build ")).is_some_and(|constraint| !holds(constraint, 0))
+    constraint_of(text).is_some_and(|constraint| !holds(constraint, &[], 0))
 }
 
-fn holds(constraint: &str, depth: u8) -> bool {
+/// The custom tags that bring a file into the build: one if one is enough, and none if no tag helps.
+pub(super) fn needed_tags(text: &str) -> Vec<&str> {
+    /// Each is tried against the whole line.
+    const MAX_TAGS: usize = 32;
+    let Some(constraint) = constraint_of(text).filter(|constraint| !holds(constraint, &[], 0)) else {
+        return Vec::new();
+    };
+    let is_custom = |word: &&str| {
+        let is_known = SYSTEMS.contains(word) || MACHINES.contains(word) || holds(word, &[], 0);
+        !word.is_empty() && !word.starts_with('!') && *word != "ignore" && !is_known
+    };
+    let words = constraint.split(|character: char| character.is_whitespace() || "()&|".contains(character));
+    let tags: Vec<_> = words.filter(is_custom).take(MAX_TAGS).collect();
+    tags.chunks(1).chain([&tags[..]]).find(|tags| holds(constraint, tags, 0)).unwrap_or_default().to_vec()
+}
+
+fn constraint_of(text: &str) -> Option<&str> {
+    text.lines().take_while(|line| !line.starts_with("package ")).find_map(|line| line.strip_prefix("//go:build "))
+}
+
+fn holds(constraint: &str, tags: &[&str], depth: u8) -> bool {
     const MAX_DEPTH: u8 = 32;
     let constraint = constraint.trim();
-    let holds = |part: &str| depth == MAX_DEPTH || holds(part, depth + 1);
+    let holds = |part: &str| depth == MAX_DEPTH || holds(part, tags, depth + 1);
     match (split_outside_parentheses(constraint, "||"), split_outside_parentheses(constraint, "&&")) {
         (either, _) if either.len() > 1 => either.into_iter().any(holds),
         (_, both) if both.len() > 1 => both.into_iter().all(holds),
         _ if constraint.starts_with('!') => !holds(&constraint[1..]),
         _ if constraint.starts_with('(') => holds(constraint[1..].strip_suffix(')').unwrap_or_default()),
+        _ if tags.contains(&constraint) => true,
         _ => matches!(constraint, "linux" | "unix" | "amd64" | "cgo" | "gc") || constraint.starts_with("go1."),
     }
 }

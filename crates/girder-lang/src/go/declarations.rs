@@ -9,6 +9,9 @@ use super::{Field, Kind, Lowering, NAMES, Node, type_name};
 use crate::builder::{Exprs, NewDefinition, Reach, ScopeKind, Signature};
 use crate::syntax::Word;
 
+const SUITE_METHODS: &[&str] =
+    &["Test", "SetupSuite", "SetupTest", "SetupSubTest", "TearDown", "BeforeTest", "AfterTest"];
+
 impl Lowering<'_, '_> {
     pub(super) fn import(&mut self, spec: Node) {
         let Some(literal) = spec.field(Field::Path) else { return };
@@ -35,6 +38,10 @@ impl Lowering<'_, '_> {
             let is_implicit = matches!(name.text(), "main" | "init" | "TestMain");
             flags.set(DefFlags::IMPLICIT, is_implicit);
             flags.set(DefFlags::TEST, !is_implicit && rest.is_some_and(|rest| !rest.starts_with(char::is_lowercase)));
+        }
+        // A suite's methods are found by reflection, from the test function that is given their type.
+        if kind == DefKind::Method && SUITE_METHODS.iter().any(|start| name.text().starts_with(start)) {
+            flags |= DefFlags::IMPLICIT;
         }
         let signature = Span { start: span.start, end: signature_end };
         self.out.define(NewDefinition { name: name.word(), kind, flags, span, signature })

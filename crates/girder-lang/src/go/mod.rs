@@ -18,6 +18,7 @@ use girder_model::{Ancestry, Layout, Manifest, Prelude, Rules, Semantics, Source
 
 use crate::builder::Builder;
 use crate::prelude::Preludes;
+use crate::runner::flagged;
 use crate::syntax::{self, Grammar};
 use crate::{Language, paths};
 
@@ -29,7 +30,9 @@ pub(crate) static GO: Language = Language {
     is_manifest: |name| name == "go.mod",
     manifest_fault: |_, text| modules::module_path(text).is_none().then(|| "no `module` line".to_owned()),
     runner: runner::commands,
-    collects_tests: |path| path.ends_with("_test.go") && !paths::is_under_any(path, &["testdata"]),
+    tests_in: |file, _| {
+        flagged(file, file.path.ends_with("_test.go") && !paths::is_under_any(file.path, &["testdata"]))
+    },
     is_test_file: |path| path.ends_with("_test.go") || paths::is_under_any(path, &["testdata"]),
 };
 

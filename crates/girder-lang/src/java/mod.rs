@@ -16,6 +16,7 @@ use girder_model::{Ancestry, ClassId, Layout, Manifest, Prelude, Rules, ScopeId,
 
 use crate::builder::{Builder, ScopeKind, Want};
 use crate::prelude::Preludes;
+use crate::runner::flagged;
 use crate::syntax::{self, Grammar};
 use crate::{Language, paths};
 
@@ -27,7 +28,7 @@ pub(crate) static JAVA: Language = Language {
     is_manifest: |name| runner::BUILD_FILES.contains(&name),
     manifest_fault: |_, _| None,
     runner: runner::commands,
-    collects_tests: is_test_file,
+    tests_in: |file, _| flagged(file, is_test_file(file.path)),
     is_test_file,
 };
 

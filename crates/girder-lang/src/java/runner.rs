@@ -1,66 +1,94 @@
-//! Maven or Gradle, one command for each module.
+//! Maven or Gradle, one command for each module. An inherited test runs in each concrete class that has it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
 
+use girder_model::DefKind;
+use regex::Regex;
+
+use crate::checkout::{Checkout, Defined, member_of, slice};
 use crate::paths;
-use crate::runner::{Checkout, FileTests, SelectedTest, TestCommand};
+use crate::runner::{FileTests, TestPlan, batches, below};
 
 pub(super) const BUILD_FILES: &[&str] = &["pom.xml", "build.gradle", "build.gradle.kts"];
 
-pub(super) fn commands(tests: &[SelectedTest], checkout: &Checkout) -> Vec<TestCommand> {
-    let mut modules = BTreeMap::<_, Vec<(String, &str)>>::new();
-    for file in FileTests::group(tests) {
-        let module =
-            checkout.nearest(file.path, BUILD_FILES, |text| Some(text.contains("<project"))).unwrap_or(("", true));
-        for &test in &file.definitions {
-            let classes: Vec<&str> =
-                file.lineage(test).iter().filter(|one| one.kind.is_type()).map(|one| one.name.as_str()).collect();
-            // An abstract class's tests run in its subclasses, which may be called anything.
-            let is_inherited = paths::file_name(file.path).starts_with("Abstract");
-            modules
-                .entry(module)
-                .or_default()
-                .push((if is_inherited { "*".to_owned() } else { classes.join("$") }, &test.name));
+static PACKAGE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?m)^\s*package\s+([\w.]+)\s*;").expect("the pattern is valid"));
+
+pub(super) fn commands(files: &[FileTests], checkout: &dyn Checkout, plan: &mut TestPlan) {
+    let mut modules = BTreeMap::<&str, BTreeSet<String>>::new();
+    for &test in files.iter().flat_map(|file| &file.tests) {
+        for class in classes_running(test, checkout) {
+            let Some((build_file, _)) = checkout.manifests().above(class.file.path, BUILD_FILES).next() else {
+                plan.without_runner.push(class.file.path.to_owned());
+                continue;
+            };
+            let text = checkout.text(class.file.path);
+            let package = PACKAGE.captures(&text).map(|found| format!("{}.", &found[1])).unwrap_or_default();
+            let classes: Vec<&str> = class.lineage().iter().map(|one| one.definition().name.as_str()).collect();
+            let class = package + &classes.join("$");
+            let names = modules.entry(build_file).or_default();
+            if !is_maven(build_file) {
+                names.insert(format!("{class}.{}", test.name));
+                continue;
+            }
+            names.insert(format!("{class}#{}", test.name));
+            // JUnit 4 puts the parameters' number in a test's name.
+            names.extend(text.contains("Parameterized.class").then(|| format!("{class}#{}[*]", test.name)));
         }
     }
-    let commands = modules.into_iter().map(|((folder, is_maven), tests)| {
-        if is_maven {
-            let names: Vec<String> = tests.iter().map(|(class, method)| format!("{class}#{method}")).collect();
-            TestCommand::new(folder, &["mvn", "test"], [format!("-Dtest={}", names.join(","))])
-        } else {
-            TestCommand::new(
-                folder,
-                &["gradle", "test"],
-                tests.iter().flat_map(|(class, method)| ["--tests".to_owned(), format!("{class}.{method}")]),
-            )
-        }
-    });
-    commands.collect()
+    plan.without_runner.dedup();
+    for (build_file, names) in modules {
+        let run = if is_maven(build_file) { maven } else { gradle };
+        batches(names).into_iter().for_each(|names| run(build_file, names, checkout, plan));
+    }
 }
 
-#[cfg(test)]
-mod tests {
-    use crate::runner::commands_for;
+fn is_maven(build_file: &str) -> bool {
+    paths::file_name(build_file) == "pom.xml"
+}
 
-    #[test]
-    fn each_module_uses_its_own_build_tool() {
-        let source = "class CartTest { @Test void adds() {} class Empty { @Test void isZero() {} } }";
-        let files = [
-            ("a/pom.xml", "<project/>"),
-            ("a/CartTest.java", source),
-            ("b/build.gradle", ""),
-            ("b/CartTest.java", source),
-        ];
-        assert_eq!(
-            commands_for(
-                &files,
-                &[
-                    "a/CartTest.java::CartTest.adds",
-                    "a/CartTest.java::CartTest.Empty.isZero",
-                    "b/CartTest.java::CartTest.adds"
-                ]
-            ),
-            ["a$ mvn test -Dtest=CartTest#adds,CartTest$Empty#isZero", "b$ gradle test --tests CartTest.adds"]
-        );
+fn classes_running<'a>(test: Defined<'a>, checkout: &'a dyn Checkout) -> Vec<Defined<'a>> {
+    let Some(own) = test.outer() else { return Vec::new() };
+    let mut classes = checkout.subclasses(own);
+    classes.retain(|&heir| {
+        member_of(heir, &checkout.bases(heir), &test.name)
+            .is_some_and(|found| found.outer().map(Defined::key) == Some(own.key()))
+    });
+    classes.push(own);
+    classes.retain(|class| {
+        let text = checkout.text(class.file.path);
+        class.kind != DefKind::Interface
+            && !slice(&text, class.signature).split_whitespace().any(|word| word == "abstract")
+    });
+    classes
+}
+
+/// A module of a larger build is run from the top, so that the modules it needs are built too.
+fn maven(build_file: &str, names: Vec<String>, checkout: &dyn Checkout, plan: &mut TestPlan) {
+    let module = paths::parent(build_file);
+    let mut top = module;
+    for (path, text) in checkout.manifests().above(build_file, &["pom.xml"]).skip(1) {
+        if text.contains(&format!("<module>{}</module>", below(paths::parent(path), top))) {
+            top = paths::parent(path);
+        }
     }
+    let filter = [format!("-Dtest={}", names.join(","))];
+    match below(top, module) {
+        "" => plan.add(top, &["mvn", "test"], filter),
+        module => {
+            plan.add(top, &["mvn", "test", "-pl", module, "-am", "-Dsurefire.failIfNoSpecifiedTests=false"], filter)
+        }
+    }
+}
+
+fn gradle(build_file: &str, names: Vec<String>, checkout: &dyn Checkout, plan: &mut TestPlan) {
+    let module = paths::parent(build_file);
+    let has_wrapper = |folder| paths::join(folder, "gradlew").is_some_and(|path| checkout.has_file(&path));
+    let program = match paths::ancestors(module).position(has_wrapper) {
+        Some(0) => "./gradlew".to_owned(),
+        Some(levels) => "../".repeat(levels) + "gradlew",
+        None => "gradle".to_owned(),
+    };
+    plan.add(module, &[&program, "test"], names.into_iter().flat_map(|name| ["--tests".to_owned(), name]));
 }

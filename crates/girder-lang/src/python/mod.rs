@@ -3,6 +3,7 @@
 //! `docs/accuracy.md` lists the known gaps.
 
 mod annotations;
+mod collection;
 mod expressions;
 mod functions;
 mod modules;
@@ -28,19 +29,16 @@ pub(crate) static PYTHON: Language = Language {
     rules: &PythonRules,
     extensions: &["py", "pyi", "pyw"],
     lower,
-    is_manifest: |name| matches!(name, "pyproject.toml" | "setup.cfg"),
+    is_manifest: |name| collection::SETTINGS_FILES.contains(&name),
     manifest_fault: crate::manifest_faults::in_toml,
-    collects_tests,
+    tests_in: collection::tests_in,
     runner: runner::commands,
     is_test_file: |path| {
-        collects_tests(path) || paths::file_name(path) == "conftest.py" || paths::is_under_any(path, &["test", "tests"])
+        collection::has_usual_name(path)
+            || paths::file_name(path) == "conftest.py"
+            || paths::is_under_any(path, &["test", "tests"])
     },
 };
-
-fn collects_tests(path: &str) -> bool {
-    let name = paths::file_name(path);
-    name.starts_with("test_") || name.ends_with("_test.py") || matches!(name, "test.py" | "tests.py")
-}
 
 struct PythonRules;
 

@@ -44,7 +44,9 @@ impl Modules {
             }
         }
         this.add_project("", &[]);
-        for manifest in manifests.iter().filter(|manifest| (super::PYTHON.is_manifest)(paths::file_name(manifest.path)))
+        for manifest in manifests
+            .iter()
+            .filter(|manifest| matches!(paths::file_name(manifest.path), "pyproject.toml" | "setup.cfg"))
         {
             this.add_project(paths::parent(manifest.path), &declared_roots(manifest.text));
         }
@@ -145,7 +147,7 @@ impl Layout for Modules {
             "conftest.py" => {
                 paths::ancestors(paths::parent(path)).position(|one| one == paths::parent(other)).map(|up| up + 1)
             }
-            _ => (!super::collects_tests(other)).then_some(usize::MAX),
+            _ => (!super::collection::has_usual_name(other)).then_some(usize::MAX),
         }
     }
 }

@@ -63,8 +63,10 @@ impl<'t> Attributes<'t> {
     }
 
     pub(super) fn flags(&self) -> DefFlags {
-        let is_test =
-            |name: &str| matches!(name, "test" | "rstest" | "test_case" | "quickcheck") || name.ends_with("_test");
+        let is_test = |name: &str| {
+            matches!(name, "test" | "rstest" | "test_case" | "test_matrix" | "quickcheck" | "proptest")
+                || name.ends_with("_test")
+        };
         let mut flags = DefFlags::empty();
         flags.set(DefFlags::TEST, self.all().any(|(name, _)| is_test(name)));
         flags.set(DefFlags::DECORATED, self.all().any(|(name, _)| !INERT.contains(&name) && !is_test(name)));

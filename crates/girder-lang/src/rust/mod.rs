@@ -11,6 +11,7 @@ mod items;
 mod macros;
 mod modules;
 mod runner;
+mod targets;
 #[cfg(test)]
 mod tests;
 mod types;
@@ -24,6 +25,7 @@ use rustc_hash::FxHashMap;
 use self::macros::MacroItem;
 use crate::builder::{Builder, Want};
 use crate::prelude::Preludes;
+use crate::runner::flagged;
 use crate::syntax::{self, Grammar};
 use crate::{Language, paths};
 
@@ -35,7 +37,7 @@ pub(crate) static RUST: Language = Language {
     is_manifest: |name| name == "Cargo.toml",
     manifest_fault: crate::manifest_faults::in_toml,
     runner: runner::commands,
-    collects_tests: |_| true,
+    tests_in: |file, _| flagged(file, true),
     is_test_file: |path| paths::is_under_any(path, &["tests", "benches"]) || paths::file_name(path) == "tests.rs",
 };
 

@@ -1,173 +1,246 @@
-//! `cargo test`, one command for each target.
+//! `cargo test`, one command for each target and set of features.
 //!
-//! Known gaps: a module moved by `#[path]`, a test behind a feature that is off by default, and the cases that a
-//! macro such as `rstest` makes of one function.
+//! A test's name is the chain of `mod` declarations that leads to it, and the `cfg` attributes on the way say which
+//! features it needs.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
 
-use girder_model::DefKind;
-use toml_edit::{DocumentMut, Item, TableLike};
+use girder_model::{DefFlags, DefKind, Span};
+use regex::Regex;
+use rustc_hash::FxHashMap;
 
+use super::targets::Package;
+use crate::checkout::{Checkout, Defined, Source, slice};
 use crate::paths;
-use crate::runner::{Checkout, FileTests, SelectedTest, TestCommand, below};
+use crate::runner::{FileTests, TestPlan, below};
 
-/// Each kind of named target, and the folder in which Cargo finds it unasked.
-const KINDS: [(&str, &str); 4] = [("bin", "src/bin"), ("test", "tests"), ("bench", "benches"), ("example", "examples")];
-
-struct Target {
-    /// The crate's root file, relative to the package.
-    root: String,
-    selector: Vec<String>,
-    features: Vec<String>,
+fn regex(pattern: &str) -> Regex {
+    Regex::new(pattern).expect("the pattern is valid")
 }
 
-pub(super) fn commands(tests: &[SelectedTest], checkout: &Checkout) -> Vec<TestCommand> {
+/// The attributes with which `rstest` and `test_case` make a module of cases from a function.
+static CASES: LazyLock<Regex> =
+    LazyLock::new(|| regex(r"#\[(\w+::)*((test_case|test_matrix|case|values|files|apply)\b|rstest\()"));
+static CONDITION: LazyLock<Regex> = LazyLock::new(|| regex(r"(?ms)^[^/\n]*?#\[cfg\((.*?)\)\]"));
+static FILE_CONDITION: LazyLock<Regex> = LazyLock::new(|| regex(r"(?ms)^#!\[cfg\((.*?)\)\]"));
+static PREDICATE_PART: LazyLock<Regex> = LazyLock::new(|| regex(r#"\bfeature\s*=\s*"([^"]*)"|(\w*)\s*\(|\)"#));
+/// The end of a top-level block, or the start of one such as `cfg_net! {`, which hides a condition.
+static BLOCK_EDGE: LazyLock<Regex> = LazyLock::new(|| regex(r"(?m)^(\}|cfg_\w+! *\{)"));
+
+/// A module, as one crate has it.
+#[derive(Clone, Default)]
+struct Place {
+    /// The package's folder and name.
+    package: (String, String),
+    selector: Vec<String>,
+    names: Vec<String>,
+    /// `names` may lack its start, since no declaration of some file on the way was found.
+    is_partial: bool,
+    enabled: BTreeSet<String>,
+    disabled: BTreeSet<String>,
+    has_hidden_condition: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Matching {
+    Exact,
+    Part,
+}
+
+struct Places<'a> {
+    checkout: &'a dyn Checkout,
+    of_files: FxHashMap<&'a str, Vec<Place>>,
+}
+
+pub(super) fn commands(files: &[FileTests], checkout: &dyn Checkout, plan: &mut TestPlan) {
+    let mut places = Places { checkout, of_files: FxHashMap::default() };
     let mut runs = BTreeMap::<_, BTreeSet<String>>::new();
-    for file in FileTests::group(tests) {
-        let Some((folder, (package, manifest))) = checkout.nearest(file.path, &["Cargo.toml"], read_package) else {
+    for file in files {
+        let Some((_, package)) = checkout.manifests().nearest(file.source.path, &["Cargo.toml"], Package::read) else {
+            plan.without_runner.push(file.source.path.to_owned());
             continue;
         };
-        let path = below(folder, file.path);
-        let exists = |root: &str| paths::join(folder, root).is_some_and(|root| (checkout.has_file)(&root));
-        let mut targets = targets(&package, &manifest, path);
-        targets.retain(|target| exists(&target.root));
-        let (selector, module) = locate(&targets, path);
-        let names = file.definitions.iter().map(|test| {
-            let inline = file.lineage(test).into_iter().filter(|outer| outer.kind == DefKind::Module);
-            let parts = module.iter().copied().chain(inline.chain([*test]).map(|part| part.name.as_str()));
-            parts.collect::<Vec<_>>().join("::")
-        });
-        runs.entry((folder, package, selector)).or_default().extend(names);
+        for (place, last) in file.tests.iter().flat_map(|&test| places.of_test(test)) {
+            let matching = if place.is_partial || last.is_none() { Matching::Part } else { Matching::Exact };
+            let flags = [place.selector.clone(), place.feature_flags(&package)].concat();
+            let name = [place.names, vec![last.unwrap_or_default()]].concat().join("::");
+            runs.entry((place.package, flags, matching)).or_default().insert(name);
+        }
     }
-    let commands = runs.into_iter().map(|((folder, package, selector), names)| {
-        let rest = selector.into_iter().chain(["--", "--exact"].map(String::from)).chain(names);
-        TestCommand::new(folder, &["cargo", "test", "-p", &package], rest)
-    });
-    commands.collect()
+    for (((folder, package), flags, matching), names) in runs {
+        let mut start = vec!["cargo", "test", "-p", &package];
+        start.extend(flags.iter().map(String::as_str));
+        if names.contains("") {
+            plan.add(&folder, &start, []);
+            continue;
+        }
+        start.push("--");
+        start.extend((matching == Matching::Exact).then_some("--exact"));
+        plan.add_batches(&folder, &start, names);
+    }
 }
 
-fn read_package(text: &str) -> Option<(String, DocumentMut)> {
-    let manifest: DocumentMut = text.parse().ok()?;
-    Some((manifest.get("package")?.get("name")?.as_str()?.to_owned(), manifest))
-}
-
-/// The targets that `path` could belong to, if their root files exist. Declared ones come first.
-fn targets(package: &str, manifest: &DocumentMut, path: &str) -> Vec<Target> {
-    let declared_root = |table: &dyn TableLike| paths::join("", table.get("path")?.as_str()?);
-    let library = manifest.get("lib").and_then(Item::as_table_like).and_then(declared_root);
-    let root = library.unwrap_or_else(|| "src/lib.rs".to_owned());
-    let mut targets = vec![Target { root, selector: vec!["--lib".to_owned()], features: Vec::new() }];
-
-    for (kind, home) in KINDS {
-        let mut add = |name: &str, root: Option<String>, features: Vec<String>| {
-            let mut roots = vec![format!("{home}/{name}.rs"), format!("{home}/{name}/main.rs")];
-            roots.extend((kind == "bin" && name == package).then(|| "src/main.rs".to_owned()));
-            for root in root.map_or(roots, |root| vec![root]) {
-                if targets.iter().all(|target| target.root != root) {
-                    let selector = vec![format!("--{kind}"), name.to_owned()];
-                    targets.push(Target { root, selector, features: features.clone() });
+impl<'a> Places<'a> {
+    /// The modules that hold a test, each with its name there, or with none if all of the module must run.
+    fn of_test(&mut self, test: Defined<'a>) -> Vec<(Place, Option<String>)> {
+        let text = self.checkout.text(test.file.path);
+        if let Some(maker) = test.lineage().into_iter().find(|outer| outer.kind == DefKind::Macro) {
+            let uses = self.checkout.uses(maker.file.path, Some(maker.id)).into_iter();
+            let invocations =
+                uses.filter(|&(file, offset)| file.path != maker.file.path || !maker.span.contains(offset));
+            let mut found = Vec::new();
+            for (file, offset) in invocations {
+                let around = file.around(offset);
+                let is_in_macro = around.iter().any(|outer| outer.kind == DefKind::Macro);
+                match around.last() {
+                    Some(&made) if made.flags.contains(DefFlags::TEST) && !is_in_macro => {
+                        found.extend(self.of_test(made))
+                    }
+                    _ => found.extend(self.at(file, offset).into_iter().map(|place| (place, None))),
                 }
             }
+            return found;
+        }
+        let mut places = self.at(test.file, test.signature.start);
+        let name = if slice(&text, test.signature).split_once('!').is_some_and(|(name, _)| !name.contains("fn ")) {
+            is_only_test_of_its_macro(test, &text).then(|| test.name.clone())
+        } else if CASES.is_match(slice(&text, Span { start: test.span.start, end: test.signature.end })) {
+            places.iter_mut().for_each(|place| place.names.push(test.name.clone()));
+            None
+        } else {
+            Some(test.name.clone())
         };
-        let declared = manifest.get(kind).into_iter().flat_map(|list| (0..).map_while(|index: usize| list.get(index)));
-        for table in declared.filter_map(Item::as_table_like) {
-            let features = table.get("required-features").and_then(Item::as_array).into_iter().flatten();
-            let features = features.filter_map(|feature| feature.as_str().map(String::from)).collect();
-            if let Some(name) = table.get("name").and_then(Item::as_str) {
-                add(name, declared_root(table), features);
+        places.into_iter().map(|place| (place, name.clone())).collect()
+    }
+
+    /// The module around an offset, under the conditions of the definitions around that.
+    fn at(&mut self, file: Source<'a>, offset: u32) -> Vec<Place> {
+        let (text, around) = (self.checkout.text(file.path), file.around(offset));
+        let last_edge = text.get(..offset as usize).and_then(|before| BLOCK_EDGE.find_iter(before).last());
+        let is_hidden = last_edge.is_some_and(|edge| {
+            !["}", "cfg_if!", "cfg_select!", "cfg_not_"].iter().any(|start| edge.as_str().starts_with(start))
+        });
+        let mut places = self.of_file(file.path);
+        for place in &mut places {
+            place.has_hidden_condition |= is_hidden;
+            for outer in &around {
+                place.require(&CONDITION, slice(&text, Span { start: outer.span.start, end: outer.signature.start }));
+                place.names.extend((outer.kind == DefKind::Module).then(|| outer.name.clone()));
             }
         }
-        if kind == "bin" {
-            add(package, None, Vec::new());
+        places
+    }
+
+    fn of_file(&mut self, path: &'a str) -> Vec<Place> {
+        if let Some(known) = self.of_files.get(path) {
+            return known.clone();
         }
-        if let Some(rest) = path.strip_prefix(home).and_then(|rest| rest.strip_prefix('/')) {
-            add(rest.split_once('/').map_or(rest.trim_end_matches(".rs"), |(name, _)| name), None, Vec::new());
+        // Ends a cycle of declarations.
+        self.of_files.insert(path, Vec::new());
+        let mut places = Vec::new();
+        let package = self.checkout.manifests().nearest(path, &["Cargo.toml"], Package::read);
+        if let Some((folder, package)) = &package {
+            places.extend(package.target_at(below(folder, path)).map(|target| Place {
+                package: (folder.to_string(), package.name.clone()),
+                selector: target.selector,
+                enabled: target.required_features.into_iter().collect(),
+                ..Place::default()
+            }));
+        }
+        if places.is_empty() {
+            places = self.declarations_of(path);
+        }
+        if let Some((folder, package)) = package.filter(|_| places.is_empty()) {
+            places.push(self.undeclared(path, folder, &package));
+        }
+        let text = self.checkout.text(path);
+        places.iter_mut().for_each(|place| place.require(&FILE_CONDITION, &text));
+        self.of_files.insert(path, places.clone());
+        places
+    }
+
+    fn declarations_of(&mut self, path: &str) -> Vec<Place> {
+        let mut places = Vec::new();
+        for (file, offset) in self.checkout.uses(path, None) {
+            let text = self.checkout.text(file.path);
+            let Some((before, after)) = text.split_at_checked(offset as usize) else { continue };
+            let (Some(before), Some((name, _))) = (before.trim_end().strip_suffix("mod"), after.split_once(';')) else {
+                continue;
+            };
+            let attributes = before.rsplit([';', '{', '}']).next().unwrap_or_default();
+            for mut place in self.at(file, offset) {
+                place.require(&CONDITION, attributes);
+                place.names.push(name.trim().to_owned());
+                places.push(place);
+            }
+        }
+        places
+    }
+
+    /// A file that a macro brings in, taken to be part of the crate that its folder is named after.
+    fn undeclared(&self, path: &str, folder: &str, package: &Package) -> Place {
+        let inner = below(folder, path);
+        let roots = paths::ancestors(paths::parent(inner))
+            .flat_map(|parent| [".rs", "/lib.rs", "/main.rs"].map(|ending| format!("{parent}{ending}")));
+        let exists = |root: &String| paths::join(folder, root).is_some_and(|root| self.checkout.has_file(&root));
+        let target = roots.filter(exists).find_map(|root| package.target_at(&root));
+        Place {
+            package: (folder.to_owned(), package.name.clone()),
+            selector: target.as_ref().map_or_else(|| vec!["--all-targets".to_owned()], |one| one.selector.clone()),
+            enabled: target.into_iter().flat_map(|one| one.required_features).collect(),
+            is_partial: true,
+            ..Place::default()
         }
     }
-    targets
 }
 
-/// Cargo's flags for the crates that may hold `path`, and the file's module path in them.
-fn locate<'p>(targets: &[Target], path: &'p str) -> (Vec<String>, Vec<&'p str>) {
-    if let Some(target) = targets.iter().find(|target| target.root == path) {
-        return (flags(&[target]), Vec::new());
-    }
-    for folder in paths::ancestors(paths::parent(path)) {
-        // Any crate rooted here may declare the module. In `tests`, not all of those are listed.
-        if folder == "tests" {
-            return (vec!["--tests".to_owned()], module_path(below(folder, path)));
+/// Whether the invocation that is taken for a test makes that test and no other.
+fn is_only_test_of_its_macro(test: Defined, text: &str) -> bool {
+    let name = slice(text, test.signature).split('!').next().unwrap_or_default().trim();
+    let mut makers = test.file.definitions().filter(|one| one.kind == DefKind::Macro && one.name == name);
+    makers.all(|maker| {
+        let mut tests = maker.inside().filter(|one| one.flags.contains(DefFlags::TEST));
+        let is_single = tests.next().is_some_and(|only| only.parent == Some(maker.id)) && tests.next().is_none();
+        is_single && !slice(text, maker.span).contains("$(")
+    })
+}
+
+impl Place {
+    /// Notes the features that the `cfg` attributes in a text speak of. Of alternatives, the first is taken.
+    fn require(&mut self, attribute: &Regex, text: &str) {
+        for predicate in attribute.captures_iter(text) {
+            // For each open operator: its name, and whether a feature in it has been met.
+            let mut open = Vec::<(&str, bool)>::new();
+            for part in PREDICATE_PART.captures_iter(&predicate[1]) {
+                match (part.get(1), part.get(2)) {
+                    (Some(feature), _) => {
+                        let is_negated = open.iter().filter(|(operator, _)| *operator == "not").count() % 2 == 1;
+                        let is_spare = open.last() == Some(&("any", true)) && !is_negated;
+                        open.iter_mut().for_each(|(_, is_met)| *is_met = true);
+                        if !is_spare {
+                            let features = if is_negated { &mut self.disabled } else { &mut self.enabled };
+                            features.insert(feature.as_str().to_owned());
+                        }
+                    }
+                    (_, Some(operator)) => open.push((operator.as_str(), false)),
+                    _ => drop(open.pop()),
+                }
+            }
         }
-        let rooted_here: Vec<_> = targets.iter().filter(|target| paths::parent(&target.root) == folder).collect();
-        if !rooted_here.is_empty() {
-            return (flags(&rooted_here), module_path(below(folder, path)));
+    }
+
+    fn feature_flags(&self, package: &Package) -> Vec<String> {
+        if self.has_hidden_condition && self.disabled.is_empty() {
+            return vec!["--all-features".to_owned()];
         }
-    }
-    (vec!["--all-targets".to_owned()], module_path(path.split_once('/').map_or(path, |(_, rest)| rest)))
-}
-
-fn flags(targets: &[&Target]) -> Vec<String> {
-    let mut flags: Vec<_> = targets.iter().flat_map(|target| target.selector.clone()).collect();
-    let features: BTreeSet<_> = targets.iter().flat_map(|target| &target.features).map(String::as_str).collect();
-    if !features.is_empty() {
-        flags.extend(["--features".to_owned(), Vec::from_iter(features).join(",")]);
-    }
-    flags
-}
-
-fn module_path(file: &str) -> Vec<&str> {
-    file.trim_end_matches(".rs").split('/').filter(|&part| part != "mod").collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use crate::runner::commands_for;
-
-    const PACKAGE: &str = "[package]\nname = \"shop\"\n";
-
-    /// The command for the one test in `path`, beside empty files at `others`.
-    fn command(manifest: &str, path: &str, others: &[&str]) -> String {
-        let mut files = vec![("Cargo.toml", manifest), (path, "#[test] fn adds() {}")];
-        files.extend(others.iter().map(|&other| (other, "")));
-        commands_for(&files, &[&format!("{path}::adds")]).join("\n").replace("$ cargo test -p shop ", "")
-    }
-
-    #[test]
-    fn a_name_is_the_place_of_the_file_and_the_modules_inside_it() {
-        let files = [
-            ("Cargo.toml", "[workspace]\n"),
-            ("shop/Cargo.toml", PACKAGE),
-            ("shop/src/lib.rs", "#[test] fn loads() {}"),
-            ("shop/src/cart/mod.rs", "mod tests { #[test] fn adds() {} }"),
-        ];
-        assert_eq!(
-            commands_for(&files, &["shop/src/cart/mod.rs::tests.adds", "shop/src/lib.rs::loads"]),
-            ["shop$ cargo test -p shop --lib -- --exact cart::tests::adds loads"]
-        );
-    }
-
-    #[test]
-    fn a_module_belongs_to_the_crates_rooted_beside_it() {
-        assert_eq!(command(PACKAGE, "src/a/b.rs", &["src/lib.rs"]), "--lib -- --exact a::b::adds");
-        assert_eq!(command(PACKAGE, "src/a.rs", &["src/main.rs"]), "--bin shop -- --exact a::adds");
-        assert_eq!(command(PACKAGE, "src/a.rs", &["src/lib.rs", "src/main.rs"]), "--lib --bin shop -- --exact a::adds");
-        assert_eq!(command(PACKAGE, "src/bin/x.rs", &["src/lib.rs"]), "--bin x -- --exact adds");
-    }
-
-    #[test]
-    fn integration_tests_are_targets_of_their_own() {
-        assert_eq!(command(PACKAGE, "tests/api.rs", &[]), "--test api -- --exact adds");
-        assert_eq!(command(PACKAGE, "tests/it/a.rs", &["tests/it/main.rs"]), "--test it -- --exact a::adds");
-        assert_eq!(command(PACKAGE, "tests/common/mod.rs", &["tests/api.rs"]), "--tests -- --exact common::adds");
-    }
-
-    #[test]
-    fn declared_targets_keep_their_names_paths_and_features() {
-        let manifest = format!(
-            "{PACKAGE}[lib]\npath = './core/root.rs'\n[[bin]]\nname = 'till'\npath = 'src/main.rs'\n\
-             [[test]]\nname = 'api'\nrequired-features = ['net', 'tls']\n"
-        );
-        assert_eq!(command(&manifest, "core/a.rs", &["core/root.rs"]), "--lib -- --exact a::adds");
-        assert_eq!(command(&manifest, "src/main.rs", &[]), "--bin till -- --exact adds");
-        assert_eq!(command(&manifest, "tests/api.rs", &[]), "--test api --features net,tls -- --exact adds");
+        let keeps_defaults = self.disabled.iter().all(|feature| !package.is_default(feature));
+        let is_needed = |feature: &&str| {
+            (package.has_feature(feature) || feature.contains('/')) && !(keeps_defaults && package.is_default(feature))
+        };
+        let needed: Vec<_> = self.enabled.iter().map(String::as_str).filter(is_needed).collect();
+        let mut flags = Vec::from_iter((!keeps_defaults).then(|| "--no-default-features".to_owned()));
+        flags.extend((!needed.is_empty()).then(|| format!("--features={}", needed.join(","))));
+        flags
     }
 }

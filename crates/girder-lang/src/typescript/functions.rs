@@ -150,7 +150,8 @@ impl Lowering<'_, '_> {
         let kind = match (names.next()?, names.next()) {
             (
                 "describe" | "fdescribe" | "xdescribe" | "suite" | "context",
-                None | Some("only" | "skip" | "each" | "concurrent" | "sequential" | "skipIf" | "runIf" | "for"),
+                None
+                | Some("only" | "skip" | "each" | "shuffle" | "concurrent" | "sequential" | "skipIf" | "runIf" | "for"),
             )
             | ("test", Some("describe")) => DefKind::Suite,
             (
@@ -162,7 +163,15 @@ impl Lowering<'_, '_> {
         };
         let is_titled = matches!(title.kind(), Kind::String | Kind::TemplateString);
         let body = arguments.find(|&argument| is_function(argument) || is_titled)?;
-        let flags = if kind == DefKind::Test { DefFlags::TEST } else { DefFlags::empty() };
+        let mut flags = if kind == DefKind::Test { DefFlags::TEST } else { DefFlags::empty() };
+        flags.set(
+            DefFlags::TABLE,
+            callee.text().split(['.', '(', '`', '<']).any(|name| matches!(name.trim(), "each" | "for")),
+        );
+        flags.set(DefFlags::COMPUTED_NAME, !is_titled || title.text().contains('\n'));
+        let around = std::iter::successors(self.out.owner, |&outer| self.out.definition(outer).parent);
+        let titled = around.filter(|&outer| matches!(self.out.definition(outer).kind, DefKind::Test | DefKind::Suite));
+        flags.set(DefFlags::WRAPPED, self.out.function_depth() > titled.count());
         let written = self.out.text().get(title.span().range()).unwrap_or_default();
         let text =
             written.get(1..written.len().saturating_sub(1)).filter(|_| is_titled).map_or(written.to_owned(), unescaped);

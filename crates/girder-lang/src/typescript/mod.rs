@@ -25,6 +25,7 @@ use rustc_hash::FxHashMap;
 
 use crate::builder::{Builder, Exprs, Want};
 use crate::prelude::Preludes;
+use crate::runner::flagged;
 use crate::syntax::{self, Grammar};
 use crate::{Language, paths};
 
@@ -43,7 +44,7 @@ const fn dialect(name: &'static str, extensions: &'static [&'static str], lower:
         is_manifest: |name| name == "package.json" || manifests::is_compiler_config(name),
         manifest_fault: crate::manifest_faults::in_json,
         runner: runner::commands,
-        collects_tests: is_test_file,
+        tests_in: |file, _| flagged(file, is_test_file(file.path)),
         is_test_file,
     }
 }

@@ -90,7 +90,7 @@ fn tests_come_likeliest_first_with_a_command() {
           9 test_add_tax
           5 test_charge  via charge +1  (may)
         run all of them:
-        python -m pytest tests/test_pay.py::test_add_tax tests/test_pay.py::test_charge
+        python3 -m pytest tests/test_pay.py::test_add_tax tests/test_pay.py::test_charge
     "#]]
     .assert_eq(&project.text("impacted_tests", json!({"nodes": "add_tax"})));
 }
@@ -144,7 +144,7 @@ fn a_manifest_or_a_data_file_widens_with_the_reason() {
           9 test_add_tax  (unknown)
           13 test_receipts  (unknown)
         run all of them:
-        python -m pytest tests/test_pay.py
+        python3 -m pytest tests/test_pay.py
     "#]]
     .assert_eq(&project.text("impacted_tests", json!({})));
     assert_eq!(project.json("impacted_tests", json!({"nodes": "shop/prices.csv"}))["total"], 3);

@@ -184,7 +184,7 @@ fn a_rename_shows_its_leftovers_and_not_its_locals() {
         test_a.py
           2 test_user  (unknown)
         run all of them:
-        python -m pytest test_a.py
+        python3 -m pytest test_a.py
     "#]]
     .assert_eq(&(project.text("review_changes", json!({})) + &project.text("impacted_tests", json!({}))));
 }

@@ -9,5 +9,7 @@ mod mcp;
 mod odd_files;
 mod project;
 #[cfg(unix)]
+mod runners;
+#[cfg(unix)]
 mod slow_calls;
 mod watch;
