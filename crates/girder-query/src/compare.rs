@@ -235,9 +235,10 @@ fn mark_taken_names(differences: &mut [Difference], pairing: &Pairing) {
                 || matches!(it.kind, ChangeKind::Modified | ChangeKind::Signature)
                 || shared_name(new) == shared_name(definition)
         };
-        it.takes_name = !(is_member && it.new.and_then(|new| new.definition).is_some_and(keeps_type))
-            && !matches!(definition.kind, DefKind::Impl | DefKind::Test | DefKind::Suite)
-            && !remaining.contains(&(old.side.path, shared_name(definition)));
+        let is_still_found = remaining.contains(&(old.side.path, shared_name(definition)))
+            || (is_member && it.new.and_then(|new| new.definition).is_some_and(keeps_type));
+        let had_users = !matches!(definition.kind, DefKind::Impl | DefKind::Test | DefKind::Suite);
+        it.takes_name = had_users && !is_still_found;
     }
 }
 
