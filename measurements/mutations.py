@@ -60,6 +60,9 @@ class Suite(ABC):
     def node_of(self, case: str) -> str:
         """The test that a case belongs to, as `named` gives it."""
 
+    def prepare(self, chosen: list[Break]) -> None:  # noqa: B027
+        """Is told of every break before the first run."""
+
     def named(self, test: Json) -> str:
         """A test in girder's answer."""
         return re.sub(r"~\d+", "", test["node"])
@@ -140,11 +143,106 @@ class Gin(Suite):
         return f"{os.path.dirname(test['file']) or '.'}::{test['name']}"
 
 
-SUITES: dict[str, Callable[[], Suite]] = {"flask": Flask, "gin": Gin}
+class Zod(Suite):
+    """The whole suite runs with its modules shared between files, for speed. The record and lone cases do not."""
+
+    def __init__(self) -> None:
+        super().__init__("zod")
+        needs = ["vitest@3.2", "typescript@5.6", "@web-std/file@3", "@standard-schema/spec@1"]
+        (self.work / "package.json").write_text("{}")
+        run("npm", "install", "--no-audit", "--no-fund", *needs, cwd=self.work)
+        alias = f"{{find: /^zod(\\/.*)?$/, replacement: {json.dumps(f'{self.root}$1/index.ts')}}}"
+        settings = f"resolve: {{alias: [{alias}]}}, test: {{includeTaskLocation: true, testTimeout: 60000}}"
+        (self.work / "vitest.config.mjs").write_text(f"export default {{{settings}}};")
+
+    def breaks(self) -> Iterator[Break]:
+        files = [path.relative_to(self.root) for path in sorted(self.root.rglob("*.ts"))]
+        files = [path for path in files if not {"tests", "benchmarks"} & set(path.parts)]
+        listing = self.offline("node", Path(__file__).resolve().parent / "oracles/bodies.cjs", *files).stdout
+        for file, name, line in map(json.loads, listing.splitlines()):
+            yield Break(file, name, line, 'throw new Error("broken");\n')
+
+    def passing(self, alone: str | None = None) -> set[str]:
+        report = self.work / "report.json"
+        report.unlink(missing_ok=True)
+        choice = [self.node_of(alone)] if alone else ["--no-isolate", "--pool=threads", "--maxWorkers=1"]
+        vitest = self.work / "node_modules/.bin/vitest"
+        self.offline(vitest, "run", "--no-cache", "--silent", "--reporter=json", f"--outputFile={report}", *choice)
+        return {
+            f"{os.path.relpath(file['name'], self.root)}:{case['location']['line']} {case['fullName']}"
+            for file in json.loads(report.read_text())["testResults"]
+            for case in file["assertionResults"]
+            if case["status"] == "passed"
+        }
+
+    def node_of(self, case: str) -> str:
+        return case.split(" ")[0]
+
+    def named(self, test: Json) -> str:
+        return f"{test['file']}:{test['line']}"
+
+
+class SerdeJson(Suite):
+    """The tests are built once, from a copy in which a variable switches on any one of the breaks. No doc tests."""
+
+    def __init__(self) -> None:
+        super().__init__("serde_json")
+        for variable, folder in [("CARGO_HOME", ".cargo"), ("RUSTUP_HOME", ".rustup")]:
+            self.env[variable] = os.environ.get(variable, str(Path.home() / folder))
+        self.env["CARGO_PROFILE_DEV_DEBUG"] = "0"
+        run("cargo", "fetch", "--locked", cwd=self.root)
+        self.chosen: list[Break] = []
+        self.programs: dict[str, str] = {}
+
+    def breaks(self) -> Iterator[Break]:
+        for path in sorted(self.root.glob("src/**/*.rs")):
+            text = path.read_text()
+            for found in re.finditer(r"^ *(?:pub\S* )?(?:unsafe )?fn (\w+)(?:[^{;]|; \d)*\{\n", text, re.M):
+                line = text.count("\n", 0, found.end()) + 1
+                yield Break(str(path.relative_to(self.root)), found[1], line, 'panic!("broken");\n')
+
+    def prepare(self, chosen: list[Break]) -> None:
+        self.chosen = chosen
+        copy = Path(shutil.copytree(self.root, self.work / "switched"))
+        for broken in sorted(chosen, reverse=True, key=lambda one: one.line):
+            lines = (copy / broken.file).read_text().splitlines(keepends=True)
+            is_on = f'std::env::var("BROKEN").as_deref() == Ok("{chosen.index(broken)}")'
+            lines.insert(broken.line - 1, f"{{ extern crate std; if {is_on} {{ {broken.text} }} }}\n")
+            (copy / broken.file).write_text("".join(lines))
+        built = self.offline("cargo", "test", "--no-run", "--message-format=json-render-diagnostics", folder=str(copy))
+        if built.returncode:
+            sys.exit(f"serde_json does not build:\n{built.stderr[-2000:]}")
+        messages = map(json.loads, built.stdout.splitlines())
+        self.programs = {one["target"]["name"]: one["executable"] for one in messages if one.get("executable")}
+
+    def passing(self, alone: str | None = None) -> set[str]:
+        def is_made(broken: Break) -> bool:
+            return (self.root / broken.file).read_text().splitlines(keepends=True)[broken.line - 1] == broken.text
+
+        switch = "BROKEN=" + "".join(str(number) for number, broken in enumerate(self.chosen) if is_made(broken))
+        passed = set()
+        for target in [alone.split(" ")[0]] if alone else self.programs:
+            choice = ["--exact", alone.split(" ")[1]] if alone else []
+            output = self.offline("env", switch, self.programs[target], *choice).stdout
+            passed |= {f"{target} {name}" for name in re.findall(r"^test (\S+).* \.\.\. ok$", output, re.M)}
+        return passed
+
+    def node_of(self, case: str) -> str:
+        target, *modules, name = re.split(" |::", case)
+        files = [f"tests/{target}/{module}.rs" for module in modules] + [f"tests/{target}.rs"]
+        return f"{next(file for file in files if (self.root / file).exists())}::{name}"
+
+    def named(self, test: Json) -> str:
+        return f"{test['file']}::{test['name']}"
+
+
+SUITES: dict[str, Callable[[], Suite]] = {"flask": Flask, "gin": Gin, "zod": Zod, "serde_json": SerdeJson}
 
 
 def measure(name: str, count: int, seed: int) -> Figures:
     suite = SUITES[name]()
+    chosen = random.Random(seed).sample(list(suite.breaks()), count)
+    suite.prepare(chosen)
     cases = suite.passing()
     tests = {suite.node_of(case) for case in cases}
     recorded = suite.offline(binary(), "record", *suite.record_arguments)
@@ -152,7 +250,7 @@ def measure(name: str, count: int, seed: int) -> Figures:
         sys.exit(f"{name} cannot be run or recorded:\n{recorded.stderr[-2000:]}")
     print(f"{name}: {len(tests)} tests pass\n{recorded.stdout}", end="", flush=True)
     shares, caught, failures, lost = [], 0, 0, 0
-    for broken in random.Random(seed).sample(list(suite.breaks()), count):
+    for broken in chosen:
         path = suite.root / broken.file
         before = path.read_bytes()
         lines = before.splitlines(keepends=True)

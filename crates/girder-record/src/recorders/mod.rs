@@ -1,7 +1,9 @@
 //! One recorder for each ecosystem. To add one, add a module and a line in [`RECORDERS`].
 
 mod go;
+mod javascript;
 mod python;
+mod rust;
 
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
@@ -14,7 +16,7 @@ use girder_query::{Graph, Node};
 use crate::findings::Findings;
 use crate::{Error, Result};
 
-pub(crate) static RECORDERS: &[&Recorder] = &[&go::RECORDER, &python::RECORDER];
+pub(crate) static RECORDERS: &[&Recorder] = &[&go::RECORDER, &javascript::RECORDER, &python::RECORDER, &rust::RECORDER];
 
 /// The names by which a recorder can be asked for.
 pub fn runners() -> impl Iterator<Item = &'static str> {

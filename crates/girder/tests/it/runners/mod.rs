@@ -8,6 +8,7 @@ mod go;
 mod java;
 mod javascript;
 mod python;
+mod recording;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -42,7 +43,11 @@ impl Suite {
 
     /// With the runners on its path.
     pub(crate) fn command(&self, program: &str, words: &[&str]) -> Command {
-        let tools = [workspace().join("target/python/bin"), Path::new(env!("CARGO")).parent().unwrap().to_owned()];
+        let tools = [
+            workspace().join("target/python/bin"),
+            workspace().join("target/llvm/bin"),
+            Path::new(env!("CARGO")).parent().unwrap().to_owned(),
+        ];
         let path = env::join_paths(tools.into_iter().chain(env::split_paths(&env::var_os("PATH").unwrap()))).unwrap();
         let mut command = self.0.command(program, words);
         command.env("PATH", path).env("RAN", self.0.beside("ran")).env("LANG", "C.UTF-8");
