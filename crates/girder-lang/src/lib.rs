@@ -44,7 +44,7 @@ pub use crate::manifest_faults::{ManifestFault, manifest_fault};
 pub use crate::runner::{TestCommand, TestPlan, plan_tests};
 
 /// Changes whenever the same text would give other facts or links, so that stored ones are dropped.
-pub const VERSION: u32 = 6;
+pub const VERSION: u32 = 7;
 
 /// The stack that extraction and resolution need at their limits of nesting.
 pub const STACK_BYTES: usize = 64 << 20;

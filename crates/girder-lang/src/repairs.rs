@@ -50,8 +50,13 @@ pub(crate) fn without_unfinished_line(text: &str, from: u32) -> Option<Repaired>
     })?;
     // A statement of the same length keeps the line within a definition that indentation ends.
     let (start, length) = (range.start + indent(line), line.trim().len());
+    // The number ends where a character of the real line does.
+    let digits = line.trim().floor_char_boundary(length - 1);
     let mut text = text.to_owned();
-    text.replace_range(start..start + length, &("1".repeat(length - 1) + ";"));
+    text.replace_range(
+        start..start + length,
+        &["1".repeat(digits), " ".repeat(length - 1 - digits), ";".into()].concat(),
+    );
     Some(Repaired { text, lines: vec![number] })
 }
 

@@ -46,6 +46,14 @@ fn a_definition_in_a_macro_that_is_cut_short_ends_within_the_text() {
 }
 
 #[test]
+fn a_half_typed_line_in_a_class_defines_nothing() {
+    let text = "class A {\n  one() {}\n  two(é\n  three() {}\n  four() {}\n}\nclass B {}\n";
+    let outline = language_of("a.ts").unwrap().extract(text).unwrap().outline;
+    let names: Vec<_> = outline.definitions.iter().map(|definition| definition.qualified.as_str()).collect();
+    assert_eq!(names, ["A", "A.one", "A.three", "A.four", "B"]);
+}
+
+#[test]
 fn brackets_that_never_close_are_a_broken_region() {
     on_big_stack(|| {
         for language in languages() {

@@ -120,6 +120,8 @@ impl Lowering<'_, '_> {
         // The properties of a type written inline, such as a function's options, are not worth naming.
         let is_named = self.out.facts[class].def.is_some() || written.is_some() || self.is_in_type_alias();
         let word = Word { text: unquoted(name), at: name.start() };
+        // A bare number is what stands in for a half-typed line.
+        let is_named = is_named && !node.text().bytes().all(|byte| byte.is_ascii_digit());
         let def = is_named.then(|| self.define_member(node, word, written.unwrap_or(name)));
         let owner = self.out.own(def);
         let declared = node.field(Field::Type).map(|ty| self.ty(ty));
