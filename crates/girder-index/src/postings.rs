@@ -1,6 +1,6 @@
 //! The reverse index: which files to look in.
 
-use girder_model::{Facts, FileId, Links, Outline, Selector, Target, Topic, TypeKey, TypeRecord};
+use girder_model::{Certainty, Facts, FileId, Links, Outline, Selector, SiteKind, Target, Topic, TypeKey, TypeRecord};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// Something that a file may hold.
@@ -14,6 +14,8 @@ pub enum Posting<'a> {
     UserOfFile(FileId),
     /// An answer of this name with a guess or dispatches.
     OpenSite(&'a str),
+    /// A call of this name that leads outside the project.
+    OutsideCall(&'a str),
     /// A type record with this among its supertypes.
     SubtypeOf(&'a TypeKey),
     /// A type record with this subject.
@@ -51,6 +53,7 @@ impl Posting<'_> {
             Self::UserOf(target) => of_target(target, 1),
             Self::UserOfFile(file) => of_number(file.0, 2),
             Self::OpenSite(name) => xxh3_64_with_seed(name.as_bytes(), 3),
+            Self::OutsideCall(name) => xxh3_64_with_seed(name.as_bytes(), 8),
             Self::SubtypeOf(key) => of_type(key, 4),
             Self::Describes(key) => of_type(key, 5),
             Self::HasMethod(selector) => of_number(selector.0, 6),
@@ -83,6 +86,16 @@ pub(crate) fn of_links(file: FileId, links: &Links, types: &[TypeRecord]) -> Vec
             postings.push(Posting::OpenSite(&answer.name));
         }
     }
+    let mut called: Vec<u32> =
+        links.sites.iter().filter(|site| site.kind == SiteKind::Call).map(|site| site.answer).collect();
+    called.sort_unstable();
+    called.dedup();
+    let called = called.into_iter().map(|answer| &links.answers[answer as usize]);
+    postings.extend(
+        called
+            .filter(|answer| answer.certainty == Certainty::External)
+            .map(|answer| Posting::OutsideCall(&answer.name)),
+    );
     for record in types {
         postings.extend(record.supertypes.iter().map(Posting::SubtypeOf));
         postings.extend(record.subject.iter().map(Posting::Describes));

@@ -11,6 +11,7 @@ mod budget;
 mod builder;
 mod checkout;
 mod digest;
+mod indirection;
 mod manifest_faults;
 mod paths;
 mod prelude;
@@ -40,6 +41,7 @@ pub use crate::budget::TooComplex;
 use crate::builder::Builder;
 pub use crate::checkout::{Bases, Checkout, Defined, Manifests, Source};
 pub use crate::digest::{Digest, Digested};
+pub use crate::indirection::{Indirection, Preload};
 pub use crate::manifest_faults::{ManifestFault, manifest_fault};
 pub use crate::runner::{TestCommand, TestPlan, plan_tests};
 
@@ -54,6 +56,7 @@ pub struct Language {
     /// As users write it: `python`, `typescript`, `javascript`. Dialects may share one.
     pub name: &'static str,
     pub rules: &'static dyn Rules,
+    pub indirection: &'static Indirection,
     extensions: &'static [&'static str],
     lower: fn(&mut Builder),
     /// Takes a file's name, without its folder.

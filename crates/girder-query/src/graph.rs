@@ -126,6 +126,11 @@ pub struct Graph {
     pub(crate) dispatching_sites: Memo<String, SiteId>,
     pub(crate) dependents: Memo<NodeId, Edge>,
     pub(crate) guessers: Memo<Shape, Edge>,
+    pub(crate) unseen: Memo<NodeId, Edge>,
+    pub(crate) namespace_users: Memo<NodeId, NodeId>,
+    /// By language family.
+    pub(crate) module_loaders: Memo<String, NodeId>,
+    pub(crate) starters: Memo<(), NodeId>,
     /// By language family: each word in the text of a macro, with that macro. Sorted.
     pub(crate) macro_words: Memo<String, (String, NodeId)>,
     manifest_faults: OnceLock<Vec<(String, ManifestFault)>>,
@@ -144,6 +149,10 @@ impl Graph {
             dispatching_sites: Memo::default(),
             dependents: Memo::default(),
             guessers: Memo::default(),
+            unseen: Memo::default(),
+            namespace_users: Memo::default(),
+            module_loaders: Memo::default(),
+            starters: Memo::default(),
             macro_words: Memo::default(),
             manifest_faults: OnceLock::new(),
         }

@@ -18,6 +18,8 @@ use crate::paths::folder_of;
 use crate::sites::Shape;
 use crate::{Basis, Graph, Node, NodeId, Related, Relatives, Result, Use};
 
+const UNSEEN_DOUBT: u32 = 20;
+
 /// Why one node depends on another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Tie {
@@ -67,6 +69,19 @@ pub(crate) struct Edge {
     site: Option<Use>,
 }
 
+impl Edge {
+    pub(crate) fn unseen(node: NodeId, tie: Tie) -> Self {
+        Self { cost: tie.cost() + UNSEEN_DOUBT, ..edge(node, tie, Certainty::Unknown) }
+    }
+}
+
+/// Which edges a search follows.
+#[derive(Clone, Copy, PartialEq)]
+enum Breadth {
+    Shown,
+    UnseenToo,
+}
+
 /// A way in which a change arrives at a node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Reached {
@@ -113,7 +128,7 @@ impl Graph {
     /// What may behave differently or stop compiling when a node changes, up to `depth` steps away.
     pub fn impact(&self, id: NodeId, depth: u32, control: &Control) -> Result<Relatives> {
         let starts = self.whole(id)?.into_iter().map(|node| Reached::start(node, Certainty::Must, 0));
-        let reach = self.reach(starts, control, |from, _| (from.depth < depth).then_some(1))?;
+        let reach = self.reach(starts, Breadth::Shown, control, |from, _| (from.depth < depth).then_some(1))?;
         let mut items: Vec<Related> = (reach.nodes())
             .filter(|arrival| arrival.depth > 0)
             .map(|arrival| {
@@ -140,7 +155,7 @@ impl Graph {
         let origins = self.whole(from)?;
         for loosest in [Tie::Encloses, Tie::UsesValue] {
             let goals = self.whole(to)?.into_iter().map(|node| Reached::start(node, Certainty::Must, 0));
-            let reach = self.reach(goals, control, |_, edge| (edge.tie <= loosest).then_some(1))?;
+            let reach = self.reach(goals, Breadth::Shown, control, |_, edge| (edge.tie <= loosest).then_some(1))?;
             let arrivals = origins.iter().filter_map(|origin| Some(reach.arrivals[*reach.surest.get(origin)?]));
             let Some(first) = arrivals.min_by_key(|arrival| (arrival.certainty, arrival.depth)) else { continue };
             let mut items = Vec::new();
@@ -172,9 +187,10 @@ impl Graph {
     }
 
     /// Follows dependents from the cheapest arrival on. `price` gives an edge's cost, or none to leave it.
-    pub(crate) fn reach(
+    fn reach(
         &self,
         starts: impl IntoIterator<Item = Reached>,
+        breadth: Breadth,
         control: &Control,
         price: impl Fn(&Reached, &Edge) -> Option<u32>,
     ) -> Result<Reach> {
@@ -195,7 +211,9 @@ impl Graph {
             // Namesakes share their guessing sites, and the first to arrive is the cheapest way to all of them.
             let is_first = Shape::of(self.node(arrival.node)).is_some_and(|shape| shapes.insert(shape));
             let guessers = if is_first { self.guessers(arrival.node)? } else { Arc::default() };
-            for edge in self.dependents(arrival.node)?.iter().chain(guessers.iter()) {
+            let unseen =
+                if breadth == Breadth::UnseenToo { self.unseen_dependents(arrival.node)? } else { Arc::default() };
+            for edge in self.dependents(arrival.node)?.iter().chain(guessers.iter()).chain(unseen.iter()) {
                 let Some(cost) = price(&arrival, edge).map(|cost| arrival.cost + cost) else { continue };
                 let certainty = arrival.certainty.max(edge.certainty);
                 let least = &mut queued.entry(edge.node).or_insert([u32::MAX; 4])[certainty as usize..];
@@ -211,7 +229,7 @@ impl Graph {
 
     /// Everything that a change can arrive at, the likeliest first.
     pub(crate) fn reach_all(&self, starts: Vec<Reached>, control: &Control) -> Result<Reach> {
-        self.reach(starts, control, |_, edge| Some(edge.cost))
+        self.reach(starts, Breadth::UnseenToo, control, |_, edge| Some(edge.cost))
     }
 
     /// All but those that only guess at a node.

@@ -16,6 +16,7 @@ mod graph;
 mod hierarchy;
 mod impact;
 mod leftovers;
+mod likeliest;
 mod lookup;
 mod memo;
 mod mentions;
@@ -32,6 +33,7 @@ mod selection;
 mod signature;
 mod sites;
 mod tokens;
+mod unseen;
 mod unused;
 
 pub use compare::{ChangeKind, Difference, Edited, Side, Spot, compare, shared_name};

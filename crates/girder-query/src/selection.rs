@@ -10,6 +10,8 @@ use crate::{ChangeKind, Graph, NodeId, Reached, Result, Review};
 
 /// Puts the tests that only a widening selects after those that the graph leads to.
 const WIDENED_COST: u32 = 10_000;
+/// A test that starts a program comes after those a few certain calls away.
+const STARTER_COST: u32 = 120;
 /// Files that people read and programs do not, by extension or by name.
 const PROSE: &[&str] = &["md", "rst", "adoc", "license", "licence", "notice", "authors", "gitignore"];
 
@@ -111,6 +113,10 @@ impl Graph {
             let files = self.files_under(folder).into_iter();
             starts.extend(files.map(|file| Reached::start(file, Certainty::Unknown, WIDENED_COST)));
         }
+        if starts.iter().any(|start| !self.node(start.node).is_test_code()) {
+            let starters = self.program_starters()?;
+            starts.extend(starters.iter().map(|&starter| Reached::start(starter, Certainty::Unknown, STARTER_COST)));
+        }
         let reach = self.reach_all(starts, control)?;
         let mut tests: Vec<Reached> = reach.nodes().filter(|arrival| self.node(arrival.node).is_test()).collect();
         let topic: FxHashSet<String> = changed.iter().flat_map(|&node| self.topic(node)).collect();
@@ -143,12 +149,17 @@ impl Graph {
             Some(_) if self.file_at(&path).is_some() => WideningCause::SyntaxError,
             Some(_) => WideningCause::NotIndexed,
         };
+        Widening { folder: self.package_of(&path).to_owned(), path, cause }
+    }
+
+    /// The nearest folder above a path that has a manifest and source. Empty for the whole project.
+    pub(crate) fn package_of<'p>(&self, path: &'p str) -> &'p str {
         let manifests = self.snapshot().manifests();
-        let mut folder = folder_of(&path);
+        let mut folder = folder_of(path);
         let is_package = |folder: &str| manifests.iter().any(|manifest| folder_of(manifest.path) == folder);
         while !folder.is_empty() && (!is_package(folder) || self.files_under(folder).is_empty()) {
             folder = folder_of(folder);
         }
-        Widening { folder: folder.to_owned(), path, cause }
+        folder
     }
 }

@@ -121,6 +121,12 @@ impl Graph {
         }))
     }
 
+    /// Whether the next site is `.name` straight after this one.
+    pub(crate) fn is_followed_by_member(&self, site: Site) -> Result<bool> {
+        let next = self.links(site.id.file())?.sites.get(site.id.position as usize + 1);
+        Ok(next.is_some_and(|next| next.offset == site.link.offset + site.answer.name.len() as u32 + 1))
+    }
+
     /// Everything that a site may mean, in order, and how sure that is.
     pub fn meaning(&self, site: Site) -> Result<(Certainty, Vec<NodeId>)> {
         let expansion = self.expansion(site)?;

@@ -20,11 +20,12 @@ use crate::builder::Builder;
 use crate::prelude::Preludes;
 use crate::runner::flagged;
 use crate::syntax::{self, Grammar};
-use crate::{Language, paths};
+use crate::{Indirection, Language, paths};
 
 pub(crate) static GO: Language = Language {
     name: "go",
     rules: &GoRules,
+    indirection: &INDIRECTION,
     extensions: &["go"],
     lower,
     is_manifest: |name| name == "go.mod",
@@ -34,6 +35,76 @@ pub(crate) static GO: Language = Language {
         flagged(file, file.path.ends_with("_test.go") && !paths::is_under_any(file.path, &["testdata"]))
     },
     is_test_file: |path| path.ends_with("_test.go") || paths::is_under_any(path, &["testdata"]),
+};
+
+const INDIRECTION: Indirection = Indirection {
+    protocol_methods: &[
+        "Error",
+        "Unwrap",
+        "Is",
+        "As",
+        "String",
+        "GoString",
+        "Format",
+        "Read",
+        "Write",
+        "Close",
+        "Seek",
+        "ReadAt",
+        "WriteAt",
+        "ReadFrom",
+        "WriteTo",
+        "ReadByte",
+        "WriteByte",
+        "ReadRune",
+        "WriteString",
+        "Flush",
+        "Len",
+        "Less",
+        "Swap",
+        "Push",
+        "Pop",
+        "Set",
+        "Scan",
+        "Value",
+        "Deadline",
+        "Done",
+        "Err",
+        "Open",
+        "Stat",
+        "Readdir",
+        "ReadDir",
+        "ServeHTTP",
+        "RoundTrip",
+        "Header",
+        "WriteHeader",
+        "Hijack",
+        "Accept",
+        "Addr",
+        "Lock",
+        "Unlock",
+        "Timeout",
+        "Temporary",
+        "MarshalJSON",
+        "UnmarshalJSON",
+        "MarshalText",
+        "UnmarshalText",
+        "MarshalBinary",
+        "UnmarshalBinary",
+        "MarshalYAML",
+        "UnmarshalYAML",
+        "MarshalXML",
+        "UnmarshalXML",
+        "GobEncode",
+        "GobDecode",
+        "LogValue",
+        "Equal",
+        "IsZero",
+        "Generate",
+    ],
+    program_starters: &[("os/exec", &["Command", "CommandContext"])],
+    folder_loads_as_one: true,
+    ..Indirection::NONE
 };
 
 struct GoRules;

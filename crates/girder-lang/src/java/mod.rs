@@ -18,11 +18,12 @@ use crate::builder::{Builder, ScopeKind, Want};
 use crate::prelude::Preludes;
 use crate::runner::flagged;
 use crate::syntax::{self, Grammar};
-use crate::{Language, paths};
+use crate::{Indirection, Language, paths};
 
 pub(crate) static JAVA: Language = Language {
     name: "java",
     rules: &JavaRules,
+    indirection: &INDIRECTION,
     extensions: &["java"],
     lower,
     is_manifest: |name| runner::BUILD_FILES.contains(&name),
@@ -40,6 +41,12 @@ fn is_test_file(path: &str) -> bool {
 }
 
 const CONSTRUCTOR: &str = "<init>";
+
+const INDIRECTION: Indirection = Indirection {
+    module_loaders: &["forName", "loadClass"],
+    program_starters: &[("Process", &["ProcessBuilder", "exec"])],
+    ..Indirection::NONE
+};
 
 struct JavaRules;
 

@@ -30,6 +30,7 @@ impl Lowering<'_, '_> {
             Kind::String | Kind::ConcatenatedString => {
                 let holes = node.children().filter(|inner| matches!(inner.kind(), Kind::Interpolation | Kind::String));
                 holes.for_each(|hole| _ = self.expr(hole));
+                self.path_in_string(node);
                 self.out.builtin("str", &[])
             }
             Kind::Integer | Kind::Float | Kind::True | Kind::False => ExprId::PLAIN,
@@ -134,6 +135,7 @@ impl Lowering<'_, '_> {
             generator => arguments.push(self.optional(generator)),
         }
         self.out.end_call(call, callee, &arguments);
+        self.names_in_call(node, &arguments);
         match (function.text(), &arguments[..], self.frame.class) {
             ("super", _, Some(class)) => self.out.expr(Expr::Super(class)),
             ("type", &[value], _) => self.out.expr(Expr::TypeObject(value)),

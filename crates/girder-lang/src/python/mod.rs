@@ -9,6 +9,7 @@ mod functions;
 mod modules;
 mod runner;
 mod statements;
+mod strings;
 #[cfg(test)]
 mod tests;
 
@@ -22,11 +23,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::builder::{Builder, Exprs};
 use crate::prelude::Preludes;
 use crate::syntax::{self, Grammar};
-use crate::{Language, paths};
+use crate::{Indirection, Language, Preload, paths};
 
 pub(crate) static PYTHON: Language = Language {
     name: "python",
     rules: &PythonRules,
+    indirection: &INDIRECTION,
     extensions: &["py", "pyi", "pyw"],
     lower,
     is_manifest: |name| collection::SETTINGS_FILES.contains(&name),
@@ -38,6 +40,61 @@ pub(crate) static PYTHON: Language = Language {
             || paths::file_name(path) == "conftest.py"
             || paths::is_under_any(path, &["test", "tests"])
     },
+};
+
+const INDIRECTION: Indirection = Indirection {
+    protocol_methods: &[
+        "read",
+        "readline",
+        "readinto",
+        "write",
+        "writelines",
+        "flush",
+        "close",
+        "seek",
+        "tell",
+        "fileno",
+        "isatty",
+        "keys",
+        "items",
+        "get",
+        "dumps",
+        "loads",
+        "default",
+        "send",
+        "throw",
+    ],
+    module_loaders: &[
+        "import_module",
+        "__import__",
+        "spec_from_file_location",
+        "run_module",
+        "run_path",
+        "iter_modules",
+        "walk_packages",
+        "entry_points",
+    ],
+    namespace_readers: &["globals", "eval", "exec"],
+    program_starters: &[
+        (
+            "subprocess",
+            &[
+                "run",
+                "call",
+                "check_call",
+                "check_output",
+                "Popen",
+                "getoutput",
+                "getstatusoutput",
+                "create_subprocess_exec",
+                "create_subprocess_shell",
+            ],
+        ),
+        ("os.", &["system", "popen", "execv", "execvp", "spawnv"]),
+        ("pytester", &["runpytest", "runpytest_subprocess", "runpython"]),
+    ],
+    preload: |path| (paths::file_name(path) == "conftest.py").then_some(Preload::Folder),
+    ..Indirection::NONE
 };
 
 struct PythonRules;

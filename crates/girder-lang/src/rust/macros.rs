@@ -238,7 +238,7 @@ impl Lowering<'_, '_> {
             && self.parsed_as_statements(&inside.replace("static ref ", "static     "), group.start() + 1).is_some()
     }
 
-    /// The last resort: a name before parentheses is a call.
+    /// The last resort: a name before parentheses is a call, and any other may be a value.
     fn scan(&mut self, tokens: &[Node]) {
         for (position, &token) in tokens.iter().enumerate() {
             let before = position.checked_sub(1).map_or("", |previous| tokens[previous].text());
@@ -254,6 +254,9 @@ impl Lowering<'_, '_> {
                 };
                 let (call, arguments) = (self.out.begin_call(callee), self.out.expr(Expr::Spread));
                 self.out.end_call(call, callee, &[arguments]);
+            } else if token.is(Kind::Identifier) && !matches!(before, "." | "::" | "fn") && !self.is_metavariable(token)
+            {
+                self.out.name_site(SiteKind::Value, token.word(), Spaces::VALUE);
             }
         }
     }

@@ -27,11 +27,12 @@ use crate::builder::{Builder, Want};
 use crate::prelude::Preludes;
 use crate::runner::flagged;
 use crate::syntax::{self, Grammar};
-use crate::{Language, paths};
+use crate::{Indirection, Language, Preload, paths};
 
 pub(crate) static RUST: Language = Language {
     name: "rust",
     rules: &RustRules,
+    indirection: &INDIRECTION,
     extensions: &["rs"],
     lower,
     is_manifest: |name| name == "Cargo.toml",
@@ -39,6 +40,17 @@ pub(crate) static RUST: Language = Language {
     runner: runner::commands,
     tests_in: |file, _| flagged(file, true),
     is_test_file: |path| paths::is_under_any(path, &["tests", "benches"]) || paths::file_name(path) == "tests.rs",
+};
+
+const INDIRECTION: Indirection = Indirection {
+    program_starters: &[
+        ("Command", &["spawn", "output", "status", "cargo_bin"]),
+        ("assert_cmd", &["assert"]),
+        ("trybuild", &["compile_fail", "pass"]),
+    ],
+    // A build script decides what its whole package compiles to.
+    preload: |path| (paths::file_name(path) == "build.rs").then_some(Preload::Package),
+    ..Indirection::NONE
 };
 
 struct RustRules;

@@ -27,7 +27,7 @@ use crate::builder::{Builder, Exprs, Want};
 use crate::prelude::Preludes;
 use crate::runner::flagged;
 use crate::syntax::{self, Grammar};
-use crate::{Language, paths};
+use crate::{Indirection, Language, Preload, paths};
 
 pub(crate) static TYPESCRIPT: Language =
     dialect("typescript", &["ts", "mts", "cts"], |out| lower(out, &TS_GRAMMAR, true));
@@ -39,6 +39,7 @@ const fn dialect(name: &'static str, extensions: &'static [&'static str], lower:
     Language {
         name,
         rules: &TypeScriptRules,
+        indirection: &INDIRECTION,
         extensions,
         lower,
         is_manifest: |name| name == "package.json" || manifests::is_compiler_config(name),
@@ -54,6 +55,47 @@ fn is_test_file(path: &str) -> bool {
     parts.any(|part| matches!(part, "test" | "tests" | "spec" | "e2e" | "cy"))
         || paths::is_under_any(path, &["test", "tests", "__tests__", "spec", "e2e", "__mocks__"])
 }
+
+/// `vitest.config.ts`, `jest.setup.js`, `setupTests.ts`, `global-setup.ts`, `.mocharc.js` and the like.
+fn is_runner_setup(name: &str) -> bool {
+    let name = name.to_lowercase();
+    let is_of_a_runner = ["vite", "jest", "mocha", "babel", "test", "global"].iter().any(|word| name.contains(word));
+    name.starts_with("setup.")
+        || is_of_a_runner && ["config.", "setup", "rc.", "workspace."].iter().any(|word| name.contains(word))
+}
+
+const INDIRECTION: Indirection = Indirection {
+    protocol_methods: &[
+        "next",
+        "return",
+        "throw",
+        "handleEvent",
+        "render",
+        "get",
+        "set",
+        "has",
+        "apply",
+        "construct",
+        "ownKeys",
+        "write",
+        "end",
+        "subscribe",
+        "start",
+        "pull",
+        "cancel",
+        "transform",
+        "flush",
+    ],
+    module_loaders: &["require", "import"],
+    namespace_readers: &["eval"],
+    program_starters: &[
+        ("child_process", &["spawn", "spawnSync", "exec", "execSync", "execFile", "execFileSync", "fork", "promisify"]),
+        ("execa", &["execa", "execaSync", "execaNode", "execaCommand"]),
+        ("Worker", &["Worker"]),
+    ],
+    preload: |path| is_runner_setup(paths::file_name(path)).then_some(Preload::Package),
+    ..Indirection::NONE
+};
 
 struct TypeScriptRules;
 

@@ -9,3 +9,4 @@ mod project;
 mod reading;
 mod relations;
 mod review;
+mod selection;

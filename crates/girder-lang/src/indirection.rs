@@ -1,0 +1,33 @@
+//! The ways in which a language's code comes to run with no site that names it.
+
+pub struct Indirection {
+    /// Methods that well-known libraries call on a value that declares no base of theirs.
+    pub protocol_methods: &'static [&'static str],
+    /// Outside functions that load a module by a computed name.
+    pub module_loaders: &'static [&'static str],
+    /// Outside functions that reach the calling file's names by a computed one.
+    pub namespace_readers: &'static [&'static str],
+    /// Outside functions that start a program. Their names are common, so each needs a word in its file as well.
+    pub program_starters: &'static [(&'static str, &'static [&'static str])],
+    /// Whether a runner loads a file before the tests in and below its folder, or of its package.
+    pub preload: fn(&str) -> Option<Preload>,
+    /// Loading one file of a folder initialises all of them.
+    pub folder_loads_as_one: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Preload {
+    Folder,
+    Package,
+}
+
+impl Indirection {
+    pub(crate) const NONE: Self = Self {
+        protocol_methods: &[],
+        module_loaders: &[],
+        namespace_readers: &[],
+        program_starters: &[],
+        preload: |_| None,
+        folder_loads_as_one: false,
+    };
+}

@@ -1,0 +1,171 @@
+//! Dependents that nothing in the code shows and nothing rules out. Only test selection follows them.
+
+use std::sync::Arc;
+
+use girder_index::Posting;
+use girder_lang::{Indirection, Preload};
+use girder_model::{Certainty, DefFlags, DefKind, SiteKind};
+
+use crate::graph::sorted;
+use crate::impact::{Edge, Tie};
+use crate::paths::folder_of;
+use crate::{Graph, Node, NodeId, Result, Site};
+
+impl Graph {
+    pub(crate) fn unseen_dependents(&self, id: NodeId) -> Result<Arc<[Edge]>> {
+        self.unseen.get(&id, || {
+            let node = self.node(id);
+            let mut edges = Vec::new();
+            let mut add = |tie, nodes: Vec<NodeId>| edges.extend(nodes.into_iter().map(|node| Edge::unseen(node, tie)));
+            match node.definition {
+                None => add(Tie::Loads, self.unseen_loaders(node)?),
+                Some(definition) if definition.kind == DefKind::Impl => add(Tie::Holds, self.types_in_header(node)?),
+                Some(_) if node.is_test() => {}
+                Some(_) => {
+                    if self.is_made_by_a_macro(node) {
+                        add(Tie::Calls, self.callers_of_namesakes(node)?);
+                    }
+                    if node.has(DefFlags::MEMBER) && self.may_be_called_from_outside(node)? {
+                        add(Tie::Holds, self.holder(id)?.into_iter().collect());
+                    }
+                    if node.parent().is_none() && node.semantics().dynamic {
+                        add(Tie::Holds, self.namespace_users(id.file())?.to_vec());
+                        if !self.is_used_outside_tests(node)? {
+                            add(Tie::Holds, self.loaders_by_name(node)?);
+                        }
+                    }
+                }
+            }
+            Ok(sorted(edges))
+        })
+    }
+
+    /// The test code that starts a program, which may be any of the project's.
+    pub(crate) fn program_starters(&self) -> Result<Arc<[NodeId]>> {
+        self.starters.get(&(), || {
+            let mut starters = Vec::new();
+            for language in girder_lang::languages() {
+                for &(word, names) in language.indirection.program_starters {
+                    for site in self.outside_calls(names, language.rules.family())? {
+                        if self.node(site.owner()).is_test_code() && self.text(site.owner())?.contains(word) {
+                            starters.push(site.owner());
+                        }
+                    }
+                }
+            }
+            Ok(sorted(starters))
+        })
+    }
+
+    /// A library can call a method of any value that it is given, and reflection can call any method at all. A
+    /// method is taken for one of those if libraries know its name, or if the project has no other use for it.
+    fn may_be_called_from_outside(&self, node: Node) -> Result<bool> {
+        let semantics = node.semantics();
+        if !node.is_function()
+            || node.has(DefFlags::ABSTRACT)
+            || !(semantics.dynamic || semantics.structural_interfaces)
+        {
+            return Ok(false);
+        }
+        let is_public = node.has(DefFlags::EXPORTED);
+        Ok(indirection(node).protocol_methods.contains(&node.name())
+            || is_public && !self.outside_calls(&[node.name()], node.family())?.is_empty()
+            || semantics.dynamic && !self.is_used_outside_tests(node)?)
+    }
+
+    fn is_used_outside_tests(&self, node: Node) -> Result<bool> {
+        let sites = self.typed_uses(node.id)?.into_iter().map(|found| self.site(found.site));
+        let mut users = sites.filter(|site| site.link.kind != SiteKind::Import).map(|site| self.node(site.owner()));
+        Ok(users.any(|user| user.id != node.id && (node.is_test_code() || !user.is_test_code())))
+    }
+
+    /// Libraries reach the methods of `impl Trait<Ours> for Theirs` through whichever types are the project's.
+    fn types_in_header(&self, block: Node) -> Result<Vec<NodeId>> {
+        let header = block.definition.map(|definition| definition.signature).unwrap_or_default();
+        let mut types = Vec::new();
+        for site in self.sites(block.id)?.filter(|site| header.contains(site.link.offset)) {
+            types.extend(self.meaning(site)?.1.into_iter().chain(self.meaning_in_other_builds(site)?));
+        }
+        Ok(types)
+    }
+
+    fn is_made_by_a_macro(&self, node: Node) -> bool {
+        let mut around = std::iter::successors(node.parent(), |&id| self.node(id).parent());
+        node.is_function() && around.any(|id| self.node(id).definition.is_some_and(|it| it.kind == DefKind::Macro))
+    }
+
+    /// A macro's function stands in types that no site can be traced to.
+    fn callers_of_namesakes(&self, node: Node) -> Result<Vec<NodeId>> {
+        let mut callers = Vec::new();
+        for &namesake in self.named(node.name())?.iter().filter(|&&other| self.node(other).family() == node.family()) {
+            callers.extend(self.typed_uses(namesake)?.into_iter().map(|found| self.site(found.site).owner()));
+        }
+        Ok(callers)
+    }
+
+    /// The code that holds a whole module as a value, and so can pick any of its names.
+    fn namespace_users(&self, file: NodeId) -> Result<Arc<[NodeId]>> {
+        self.namespace_users.get(&file, || {
+            let readers = indirection(self.node(file)).namespace_readers;
+            let own = self.sites(file)?.filter(|site| is_outside_call(site) && readers.contains(&&*site.answer.name));
+            let mut users: Vec<_> = own.map(|site| site.owner()).collect();
+            for site in self.typed_uses(file)?.into_iter().map(|found| self.site(found.site)) {
+                if site.link.kind == SiteKind::Value && !self.is_followed_by_member(site)? {
+                    users.push(site.owner());
+                }
+            }
+            Ok(sorted(users))
+        })
+    }
+
+    fn unseen_loaders(&self, file: Node) -> Result<Vec<NodeId>> {
+        let (path, indirection) = (&file.file.path, indirection(file));
+        let kin = |folder: &str| {
+            let files = self.files_under(folder).into_iter().map(|other| self.node(other));
+            files.filter(move |other| other.id != file.id && other.family() == file.family())
+        };
+        let mut loaders = self.loaders_by_name(file)?;
+        if let Some(preload) = (indirection.preload)(path) {
+            let folder = if preload == Preload::Folder { folder_of(path) } else { self.package_of(path) };
+            loaders.extend(kin(folder).filter(Node::is_test_code).map(|other| other.id));
+        }
+        if indirection.folder_loads_as_one {
+            let beside = kin(folder_of(path)).filter(|other| folder_of(&other.file.path) == folder_of(path));
+            loaders.extend(beside.filter(|other| other.is_test_code() || !file.is_test_code()).map(|other| other.id));
+        }
+        Ok(loaders)
+    }
+
+    /// A file that only tests import is a plug-in, if anything loads modules by a computed name.
+    fn loaders_by_name(&self, node: Node) -> Result<Vec<NodeId>> {
+        let file = self.node(node.id.file());
+        let users = self.files_with(Posting::UserOfFile(file.file.id))?;
+        if self.holds_tests(file.id)? || users.into_iter().any(|user| !self.node(user).is_test_code()) {
+            return Ok(Vec::new());
+        }
+        let loaders = self.module_loaders.get(node.family(), || {
+            let sites = self.outside_calls(indirection(node).module_loaders, node.family())?;
+            Ok(sorted(sites.iter().map(Site::owner).collect()))
+        })?;
+        Ok(loaders.to_vec())
+    }
+
+    fn outside_calls(&self, names: &[&str], family: &str) -> Result<Vec<Site<'_>>> {
+        let mut calls = Vec::new();
+        for &name in names {
+            let files = self.files_with(Posting::OutsideCall(name))?.into_iter();
+            for file in files.filter(|&file| self.node(file).family() == family) {
+                calls.extend(self.sites(file)?.filter(|site| is_outside_call(site) && site.answer.name == name));
+            }
+        }
+        Ok(calls)
+    }
+}
+
+fn indirection(node: Node) -> &'static Indirection {
+    node.file.language.indirection
+}
+
+fn is_outside_call(site: &Site) -> bool {
+    site.link.kind == SiteKind::Call && site.answer.certainty == Certainty::External
+}
