@@ -47,6 +47,9 @@ pub(crate) struct Entry {
     pub(crate) fault: Option<SkipReason>,
     pub(crate) manifest: Option<String>,
     pub(crate) header: Header,
+    /// Of a file that the last refresh found edited. It may be edited again before an answer can read it.
+    #[serde(skip)]
+    pub(crate) text: Option<Arc<str>>,
 }
 
 impl Entry {

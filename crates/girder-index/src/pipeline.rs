@@ -24,6 +24,7 @@ use crate::{Control, Error, Result, SkipReason, on_big_stack, postings, words};
 
 /// How many files' results may wait for the writing thread.
 const QUEUED_WRITES: usize = 256;
+const KEPT_TEXTS: usize = 64;
 
 /// How many files a refresh dealt with.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -66,6 +67,7 @@ impl Update<'_> {
         let outdated: Vec<&Entry> = removed.iter().map(|&position| &self.old.entries[position]).collect();
         let outdated_ids: FxHashSet<_> = outdated.iter().map(|entry| entry.id).collect();
         catalog.entries.retain(|entry| !outdated_ids.contains(&entry.id));
+        catalog.entries.iter_mut().for_each(|entry| entry.text = None);
 
         let mut stats = RefreshStats::default();
         let mut dirty = FxHashSet::default();
@@ -113,6 +115,7 @@ impl Update<'_> {
         writes: &SyncSender<Write>,
     ) -> Result<(Vec<Entry>, FxHashMap<FileId, Facts>, usize)> {
         self.control.begin("parsing", changed.len());
+        let keeps_texts = self.stored.is_some() && changed.len() <= KEPT_TEXTS;
         // Big files first, so that no thread is left with one at the end. New ids follow the same order, which
         // makes nearly every insert an append.
         changed.sort_by_key(|&(_, size)| Reverse(size));
@@ -124,7 +127,7 @@ impl Update<'_> {
             });
             (id, path)
         });
-        let extractor = Extractor { update: self, writes, parsed: AtomicUsize::new(0) };
+        let extractor = Extractor { update: self, writes, keeps_texts, parsed: AtomicUsize::new(0) };
         let extract = |(id, path)| {
             self.control.check()?;
             let result = extractor.file(id, path);
@@ -197,6 +200,7 @@ struct Extractor<'a> {
 
     writes: &'a SyncSender<Write>,
     parsed: AtomicUsize,
+    keeps_texts: bool,
 }
 
 impl Extractor<'_> {
@@ -220,6 +224,7 @@ impl Extractor<'_> {
             fault,
             manifest,
             header: Header::default(),
+            text: self.keeps_texts.then(|| Arc::from(&*text)),
         };
         let Some(language) = entry.indexed_as() else { return Ok(Some((entry, None))) };
 

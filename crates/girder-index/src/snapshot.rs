@@ -75,6 +75,7 @@ impl Snapshot {
         warning: Option<String>,
     ) -> Self {
         let mut files = Vec::with_capacity(catalog.entries.len());
+        let mut cached = Vec::with_capacity(catalog.entries.len());
         let mut skipped = catalog.listing.skipped.clone();
         for entry in &catalog.entries {
             let &Entry { id, ref path, size, fingerprint, .. } = entry;
@@ -85,13 +86,17 @@ impl Snapshot {
                 size,
                 fingerprint,
             }));
+            cached.resize_with(files.len(), || match entry.text.clone() {
+                Some(text) => Box::new(Cached { text: text.into(), ..Cached::default() }).into(),
+                None => OnceLock::new(),
+            });
             skipped.extend(entry.fault.map(|reason| Skipped { path: path.clone(), reason }));
         }
         skipped.sort_by(|a, b| a.path.cmp(&b.path));
         Self {
             root: root.to_owned(),
             reader,
-            cached: files.iter().map(|_| OnceLock::new()).collect(),
+            cached,
             cached_text_bytes: AtomicUsize::new(0),
             positions: files.iter().enumerate().map(|(position, file)| (file.id, position)).collect(),
             files,

@@ -93,6 +93,8 @@ pub enum Rule {
     TooManyNamesakes,
     #[strum(to_string = "calls a value")]
     CalledValue,
+    #[strum(to_string = "no overload takes these arguments")]
+    NoOverloadFits,
 }
 
 /// Candidates are never [`LOCAL`](crate::DefFlags::LOCAL), unless they are members.

@@ -8,7 +8,7 @@ use girder_model::{Certainty, DefFlags, DefKind, SiteKind};
 
 use crate::graph::sorted;
 use crate::impact::{Edge, Tie};
-use crate::paths::folder_of;
+use crate::paths::{folder_of, stem_of};
 use crate::{Graph, Node, NodeId, Result, Site};
 
 impl Graph {
@@ -47,7 +47,8 @@ impl Graph {
             for language in girder_lang::languages() {
                 for &(word, names) in language.indirection.program_starters {
                     for site in self.outside_calls(names, language.rules.family())? {
-                        if self.node(site.owner()).is_test_code() && self.text(site.owner())?.contains(word) {
+                        if self.node(site.owner()).is_test_code() && self.text(site.owner())?.contains(word)
+                        {
                             starters.push(site.owner());
                         }
                     }
@@ -143,14 +144,33 @@ impl Graph {
         if self.holds_tests(file.id)? || users.into_iter().any(|user| !self.node(user).is_test_code()) {
             return Ok(Vec::new());
         }
-        let loaders = self.module_loaders.get(node.family(), || {
+        if file.is_test_code() {
+    return self.tests_that_name(file);
+}
+let loaders = self.module_loaders.get(node.family(), || {
             let sites = self.outside_calls(indirection(node).module_loaders, node.family())?;
             Ok(sorted(sites.iter().map(Site::owner).collect()))
         })?;
         Ok(loaders.to_vec())
     }
 
-    fn outside_calls(&self, names: &[&str], family: &str) -> Result<Vec<Site<'_>>> {
+    /// Of the nearest test files, those that have a support file's name, or its folder's, in their text.
+fn tests_that_name(&self, file: Node) -> Result<Vec<NodeId>> {
+    let mut folder = folder_of(&file.file.path);
+    let mut names = vec![stem_of(&file.file.path)];
+    loop {
+        let mut nearest = self.files_under(folder);
+        nearest.retain(|&other| self.node(other).is_test_code() && self.holds_tests(other).unwrap_or(true));
+        if !nearest.is_empty() || folder.is_empty() {
+            let names_it = |other| self.text(other).map(|text| names.iter().any(|name| text.contains(name)).then_some(other));
+            return nearest.into_iter().filter_map(|other| names_it(other).transpose()).collect();
+        }
+        names.push(stem_of(folder));
+        folder = folder_of(folder);
+    }
+}
+
+fn outside_calls(&self, names: &[&str], family: &str) -> Result<Vec<Site<'_>>> {
         let mut calls = Vec::new();
         for &name in names {
             let files = self.files_with(Posting::OutsideCall(name))?.into_iter();

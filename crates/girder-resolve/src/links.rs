@@ -32,6 +32,8 @@ struct Alternatives {
     outside: bool,
     /// It calls a value that holds some function or other.
     is_indirect: bool,
+    /// The targets are overloads that do not take its arguments.
+    none_fits: bool,
 }
 
 impl Alternatives {
@@ -121,6 +123,7 @@ impl<'a> Resolver<'a> {
         let dispatches = if runs { self.dispatches(meaning, unit.name(site.name), call) } else { Vec::new() };
         let (certainty, rule) = match found.count {
             _ if meaning.doubt.is_some() => (Certainty::Unknown, meaning.rule),
+            _ if found.none_fits => (Certainty::Unknown, Rule::NoOverloadFits),
             _ if found.is_indirect => (Certainty::Unknown, Rule::CalledValue),
             0 => (Certainty::External, Rule::Outside),
             1 if !found.outside => (Certainty::Must, meaning.rule),
@@ -186,8 +189,12 @@ impl<'a> Resolver<'a> {
         let (functions, values): (Hits, Hits) =
             meaning.hits.iter().copied().partition(|hit| hit.is(BindingFlags::RUNS));
         let chosen = self.chosen_functions(&functions, call);
-        // No overload that is known takes these arguments, so an ancestor outside the project has one.
-        found.outside |= chosen.is_empty() && !functions.is_empty();
+        // Either an ancestor outside the project has such an overload, or an edit has broken the call.
+        if chosen.is_empty() && !functions.is_empty() {
+            found.outside = true;
+            functions.iter().for_each(|hit| found.add(hit.binding.unit.target(hit.binding.get().def)));
+            found.none_fits = found.count > 0;
+        }
         for hit in chosen {
             found.outside |= hit.binding.unit.file.is_none();
             found.add(hit.binding.unit.target(hit.binding.get().def));

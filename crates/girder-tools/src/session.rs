@@ -18,8 +18,8 @@ use crate::error::Outcome;
 use crate::record::{Recorded, forgotten};
 use crate::{ErrorCode, RecordRequest, Reply, ToolError, catalog, export, status};
 
-/// How often a call starts again because a file changed under it.
-const RETRIES: usize = 3;
+/// How often a call starts again because a file changed under it. A busy checkout must not use them up.
+const RETRIES: usize = 100;
 
 /// The root for a path that the user gave, or for the current folder.
 pub fn find_root(path: Option<&Path>) -> Result<PathBuf, ToolError> {

@@ -92,7 +92,7 @@ const JAVA: Sample = Sample {
         ),
         ("dépôt one/pom.xml", "<project>\n</project>\n"),
     ],
-    headers: ["    static int weigh(int grams) {\n", "    static int weigh(int grams, int... unit) {\n"],
+    headers: ["    static int weigh(int grams) {\n", "    static int weigh(int grams, int unit) {\n"],
     additions: ["    void ours() {\n        tare();\n    }\n", "    void theirs() {\n        tare();\n    }\n"],
 };
 
