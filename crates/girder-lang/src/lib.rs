@@ -41,7 +41,7 @@ pub use crate::budget::TooComplex;
 use crate::builder::Builder;
 pub use crate::checkout::{Bases, Checkout, Defined, Manifests, Source};
 pub use crate::digest::{Digest, Digested};
-pub use crate::indirection::{Indirection, Preload};
+pub use crate::indirection::{Indirection, Preload, Words};
 pub use crate::manifest_faults::{ManifestFault, manifest_fault};
 pub use crate::runner::{TestCommand, TestPlan, plan_tests};
 

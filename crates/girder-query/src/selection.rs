@@ -1,11 +1,11 @@
 //! Which tests a change can reach.
 
-use girder_index::{Control, split_words};
+use girder_index::Control;
 use girder_model::Certainty;
 use rustc_hash::FxHashSet;
 
 use crate::impact::{Reach, Tie};
-use crate::paths::{folder_of, stem_of};
+use crate::paths::folder_of;
 use crate::{ChangeKind, Graph, NodeId, Reached, Result, Review};
 
 /// Puts the tests that only a widening selects after those that the graph leads to.
@@ -118,21 +118,9 @@ impl Graph {
             starts.extend(starters.iter().map(|&starter| Reached::start(starter, Certainty::Unknown, STARTER_COST)));
         }
         let reach = self.reach_all(starts, control)?;
-        let mut tests: Vec<Reached> = reach.nodes().filter(|arrival| self.node(arrival.node).is_test()).collect();
-        let topic: FxHashSet<String> = changed.iter().flat_map(|&node| self.topic(node)).collect();
-        // A test that is named after the changed code is likelier to run it than its distance says.
-        tests.sort_by_cached_key(|test| {
-            let shared = self.topic(test.node).intersection(&topic).count().min(3) as u32;
-            (test.cost * (6 - shared), test.certainty, test.node)
-        });
+        let tests = reach.nodes().filter(|arrival| self.node(arrival.node).is_test()).collect();
+        let tests = self.likeliest_first(tests, &changed, &reach);
         Ok(Selection { tests, changed: changed.len() + removed, widenings, prose, reach })
-    }
-
-    /// The words of a node's qualified name and of its file's name.
-    fn topic(&self, id: NodeId) -> FxHashSet<String> {
-        let node = self.node(id);
-        let qualified = node.definition.map_or("", |definition| &definition.qualified);
-        [qualified, stem_of(&node.file.path)].into_iter().flat_map(split_words).filter(|word| word.len() > 2).collect()
     }
 
     /// Prose among tests may be their data.

@@ -121,12 +121,6 @@ impl Graph {
         }))
     }
 
-    /// Whether the next site is `.name` straight after this one.
-    pub(crate) fn is_followed_by_member(&self, site: Site) -> Result<bool> {
-        let next = self.links(site.id.file())?.sites.get(site.id.position as usize + 1);
-        Ok(next.is_some_and(|next| next.offset == site.link.offset + site.answer.name.len() as u32 + 1))
-    }
-
     /// Everything that a site may mean, in order, and how sure that is.
     pub fn meaning(&self, site: Site) -> Result<(Certainty, Vec<NodeId>)> {
         let expansion = self.expansion(site)?;
@@ -275,7 +269,7 @@ impl Graph {
         in_reach && usable && candidate.family() == self.node(site.id.file()).family()
     }
 
-    pub(crate) fn open_sites(&self, name: &str) -> Result<Arc<[SiteId]>> {
+    pub(crate) pub(crate) fn open_sites(&self, name: &str) -> Result<Arc<[SiteId]>> {
         self.open_sites.get(name, || {
             let mut sites = Vec::new();
             for file in self.files_with(Posting::OpenSite(name))? {

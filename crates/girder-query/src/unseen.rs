@@ -46,9 +46,14 @@ impl Graph {
             let mut starters = Vec::new();
             for language in girder_lang::languages() {
                 for &(word, names) in language.indirection.program_starters {
-                    for site in self.outside_calls(names, language.rules.family())? {
-                        if self.node(site.owner()).is_test_code() && self.text(site.owner())?.contains(word)
-                        {
+                    let family = language.rules.family();
+let mut sites = self.outside_calls(names.iter(), family)?;
+for name in names.iter() {
+    let untyped = self.open_sites(name)?.iter().map(|&site| self.site(site)).collect::<Vec<_>>();
+    sites.extend(untyped.into_iter().filter(|site| site.link.kind == SiteKind::Call && self.node(site.owner()).family() == family));
+}
+for site in sites {
+                        if self.node(site.owner()).is_test_code() && self.text(site.owner())?.contains(word) {
                             starters.push(site.owner());
                         }
                     }
@@ -69,8 +74,8 @@ impl Graph {
             return Ok(false);
         }
         let is_public = node.has(DefFlags::EXPORTED);
-        Ok(indirection(node).protocol_methods.contains(&node.name())
-            || is_public && !self.outside_calls(&[node.name()], node.family())?.is_empty()
+        Ok(indirection(node).protocol_methods.contains(node.name())
+            || is_public && !self.outside_calls([node.name()], node.family())?.is_empty()
             || semantics.dynamic && !self.is_used_outside_tests(node)?)
     }
 
@@ -108,13 +113,10 @@ impl Graph {
     fn namespace_users(&self, file: NodeId) -> Result<Arc<[NodeId]>> {
         self.namespace_users.get(&file, || {
             let readers = indirection(self.node(file)).namespace_readers;
-            let own = self.sites(file)?.filter(|site| is_outside_call(site) && readers.contains(&&*site.answer.name));
+            let own = self.sites(file)?.filter(|site| is_outside_call(site) && readers.contains(&site.answer.name));
             let mut users: Vec<_> = own.map(|site| site.owner()).collect();
-            for site in self.typed_uses(file)?.into_iter().map(|found| self.site(found.site)) {
-                if site.link.kind == SiteKind::Value && !self.is_followed_by_member(site)? {
-                    users.push(site.owner());
-                }
-            }
+            let uses = self.typed_uses(file)?.into_iter().map(|found| self.site(found.site));
+users.extend(uses.filter(|site| site.link.kind == SiteKind::Value).map(|site| site.owner()));
             Ok(sorted(users))
         })
     }
@@ -141,38 +143,42 @@ impl Graph {
     fn loaders_by_name(&self, node: Node) -> Result<Vec<NodeId>> {
         let file = self.node(node.id.file());
         let users = self.files_with(Posting::UserOfFile(file.file.id))?;
-        if self.holds_tests(file.id)? || users.into_iter().any(|user| !self.node(user).is_test_code()) {
+        if indirection(node).module_loaders.iter().next().is_none()
+            || self.holds_tests(file.id)?
+            || users.into_iter().any(|user| !self.node(user).is_test_code())
+        {
             return Ok(Vec::new());
         }
         if file.is_test_code() {
-    return self.tests_that_name(file);
-}
-let loaders = self.module_loaders.get(node.family(), || {
-            let sites = self.outside_calls(indirection(node).module_loaders, node.family())?;
+            return self.tests_that_name(file);
+        }
+        let loaders = self.module_loaders.get(node.family(), || {
+            let sites = self.outside_calls(indirection(node).module_loaders.iter(), node.family())?;
             Ok(sorted(sites.iter().map(Site::owner).collect()))
         })?;
         Ok(loaders.to_vec())
     }
 
     /// Of the nearest test files, those that have a support file's name, or its folder's, in their text.
-fn tests_that_name(&self, file: Node) -> Result<Vec<NodeId>> {
-    let mut folder = folder_of(&file.file.path);
-    let mut names = vec![stem_of(&file.file.path)];
-    loop {
-        let mut nearest = self.files_under(folder);
-        nearest.retain(|&other| self.node(other).is_test_code() && self.holds_tests(other).unwrap_or(true));
-        if !nearest.is_empty() || folder.is_empty() {
-            let names_it = |other| self.text(other).map(|text| names.iter().any(|name| text.contains(name)).then_some(other));
-            return nearest.into_iter().filter_map(|other| names_it(other).transpose()).collect();
+    fn tests_that_name(&self, file: Node) -> Result<Vec<NodeId>> {
+        let mut folder = folder_of(&file.file.path);
+        let mut names = vec![stem_of(&file.file.path)];
+        loop {
+            let mut nearest = self.files_under(folder);
+            nearest.retain(|&other| self.node(other).is_test_code() && self.holds_tests(other).unwrap_or(true));
+            if !nearest.is_empty() || folder.is_empty() {
+                let names_it =
+                    |other| self.text(other).map(|text| names.iter().any(|name| text.contains(name)).then_some(other));
+                return nearest.into_iter().filter_map(|other| names_it(other).transpose()).collect();
+            }
+            names.push(stem_of(folder));
+            folder = folder_of(folder);
         }
-        names.push(stem_of(folder));
-        folder = folder_of(folder);
     }
-}
 
-fn outside_calls(&self, names: &[&str], family: &str) -> Result<Vec<Site<'_>>> {
+    fn outside_calls<'n>(&self, names: impl IntoIterator<Item = &'n str>, family: &str) -> Result<Vec<Site<'_>>> {
         let mut calls = Vec::new();
-        for &name in names {
+        for name in names {
             let files = self.files_with(Posting::OutsideCall(name))?.into_iter();
             for file in files.filter(|&file| self.node(file).family() == family) {
                 calls.extend(self.sites(file)?.filter(|site| is_outside_call(site) && site.answer.name == name));

@@ -52,15 +52,17 @@ impl<'a> Resolver<'a> {
     /// For each site of a file: its outcome, and that of the alias that it calls through.
     pub(crate) fn outcomes(&mut self, file: FileId) -> Vec<[Option<Outcome>; 2]> {
         let unit = self.file(file);
-        let of_site = |site: &Site| {
+        let of_site = |(position, site): (usize, &Site)| {
+            let after_a_dot = site.offset + unit.name(site.name).text.len() as u32 + 1;
+            let is_base = unit.facts.sites.get(position + 1).is_some_and(|next| next.offset == after_a_dot);
             self.with_own_budget(|this| {
                 let call = Call::at(unit.at(site.expr)).filter(|_| site.kind == SiteKind::Call);
-                let outcome = this.outcome(unit, site, call);
+                let outcome = this.outcome(unit, site, call, is_base);
                 let alias = call.zip(outcome.as_ref()).and_then(|(call, outcome)| this.alias_called(call, outcome));
                 [outcome, alias]
             })
         };
-        unit.facts.sites.iter().map(of_site).collect()
+        unit.facts.sites.iter().enumerate().map(of_site).collect()
     }
 
     pub(crate) fn links(
@@ -108,8 +110,8 @@ impl<'a> Resolver<'a> {
         links
     }
 
-    /// None for a reference that surely leads to nothing in the project.
-    fn outcome(&mut self, unit: Unit<'a>, site: &Site, call: Option<Call<'a>>) -> Option<Outcome> {
+    /// None for a reference that surely leads to nothing in the project. `is_base` if a member of it is taken.
+    fn outcome(&mut self, unit: Unit<'a>, site: &Site, call: Option<Call<'a>>, is_base: bool) -> Option<Outcome> {
         let meaning = match call {
             Some(call) => self.callee(call),
             None => self.meaning(unit.at(site.expr), Spaces::all()),
@@ -117,7 +119,7 @@ impl<'a> Resolver<'a> {
         let meaning = meaning.or(Meaning::UNTYPED);
         let found = match call {
             Some(call) => self.called(meaning, call),
-            None => self.mentioned(meaning, site.kind),
+            None => self.mentioned(meaning, site.kind, is_base),
         };
         let runs = call.is_some() || meaning.hits.iter().any(|hit| hit.is(BindingFlags::RUNS));
         let dispatches = if runs { self.dispatches(meaning, unit.name(site.name), call) } else { Vec::new() };
@@ -165,7 +167,7 @@ impl<'a> Resolver<'a> {
         })
     }
 
-    fn mentioned(&mut self, meaning: Meaning<'a>, kind: SiteKind) -> Alternatives {
+    fn mentioned(&mut self, meaning: Meaning<'a>, kind: SiteKind, is_base: bool) -> Alternatives {
         let mut found = Alternatives { outside: meaning.outside, ..Alternatives::default() };
         let has_body = meaning.hits.iter().any(|hit| !hit.is_overload());
         for hit in meaning.hits.iter().filter(|hit| !has_body || !hit.is_overload()) {
@@ -175,7 +177,9 @@ impl<'a> Resolver<'a> {
         if kind == SiteKind::Import || meaning.hits.iter().any(|hit| hit.ty == Ty::Nothing) {
             found.count = found.count.min(1);
         }
-        for &ty in meaning.ty.alternatives().iter().filter(|_| kind == SiteKind::Import) {
+        let means_module = kind == SiteKind::Import
+            || (kind == SiteKind::Value && self.semantics.dynamic && !is_base && found.count == 0);
+        for &ty in meaning.ty.alternatives().iter().filter(|_| means_module) {
             if let Ty::Module(module) = ty {
                 found.add(self.layout.files(module).iter().map(|&file| Target { file, key: DefKey::FILE }));
                 found.count = found.count.min(1);

@@ -20,7 +20,7 @@ use crate::builder::Builder;
 use crate::prelude::Preludes;
 use crate::runner::flagged;
 use crate::syntax::{self, Grammar};
-use crate::{Indirection, Language, paths};
+use crate::{Indirection, Language, Words, paths};
 
 pub(crate) static GO: Language = Language {
     name: "go",
@@ -38,71 +38,14 @@ pub(crate) static GO: Language = Language {
 };
 
 const INDIRECTION: Indirection = Indirection {
-    protocol_methods: &[
-        "Error",
-        "Unwrap",
-        "Is",
-        "As",
-        "String",
-        "GoString",
-        "Format",
-        "Read",
-        "Write",
-        "Close",
-        "Seek",
-        "ReadAt",
-        "WriteAt",
-        "ReadFrom",
-        "WriteTo",
-        "ReadByte",
-        "WriteByte",
-        "ReadRune",
-        "WriteString",
-        "Flush",
-        "Len",
-        "Less",
-        "Swap",
-        "Push",
-        "Pop",
-        "Set",
-        "Scan",
-        "Value",
-        "Deadline",
-        "Done",
-        "Err",
-        "Open",
-        "Stat",
-        "Readdir",
-        "ReadDir",
-        "ServeHTTP",
-        "RoundTrip",
-        "Header",
-        "WriteHeader",
-        "Hijack",
-        "Accept",
-        "Addr",
-        "Lock",
-        "Unlock",
-        "Timeout",
-        "Temporary",
-        "MarshalJSON",
-        "UnmarshalJSON",
-        "MarshalText",
-        "UnmarshalText",
-        "MarshalBinary",
-        "UnmarshalBinary",
-        "MarshalYAML",
-        "UnmarshalYAML",
-        "MarshalXML",
-        "UnmarshalXML",
-        "GobEncode",
-        "GobDecode",
-        "LogValue",
-        "Equal",
-        "IsZero",
-        "Generate",
-    ],
-    program_starters: &[("os/exec", &["Command", "CommandContext"])],
+    protocol_methods: Words(
+        "Error Unwrap Is As String GoString Format Read Write Close Seek ReadAt WriteAt ReadFrom WriteTo \
+         ReadByte WriteByte ReadRune WriteString Flush Len Less Swap Push Pop Set Scan Value Deadline Done \
+         Err Open Stat Readdir ReadDir ServeHTTP RoundTrip Header WriteHeader Hijack Accept Addr Lock Unlock \
+         Timeout Temporary MarshalJSON UnmarshalJSON MarshalText UnmarshalText MarshalBinary UnmarshalBinary \
+         MarshalYAML UnmarshalYAML MarshalXML UnmarshalXML GobEncode GobDecode LogValue Equal IsZero Generate",
+    ),
+    program_starters: &[("os/exec", Words("Command CommandContext"))],
     folder_loads_as_one: true,
     ..Indirection::NONE
 };

@@ -18,7 +18,7 @@ use crate::builder::{Builder, ScopeKind, Want};
 use crate::prelude::Preludes;
 use crate::runner::flagged;
 use crate::syntax::{self, Grammar};
-use crate::{Indirection, Language, paths};
+use crate::{Indirection, Language, Words, paths};
 
 pub(crate) static JAVA: Language = Language {
     name: "java",
@@ -43,8 +43,8 @@ fn is_test_file(path: &str) -> bool {
 const CONSTRUCTOR: &str = "<init>";
 
 const INDIRECTION: Indirection = Indirection {
-    module_loaders: &["forName", "loadClass"],
-    program_starters: &[("Process", &["ProcessBuilder", "exec"])],
+    module_loaders: Words("forName loadClass"),
+    program_starters: &[("Process", Words("ProcessBuilder exec"))],
     ..Indirection::NONE
 };
 

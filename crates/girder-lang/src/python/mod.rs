@@ -23,7 +23,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::builder::{Builder, Exprs};
 use crate::prelude::Preludes;
 use crate::syntax::{self, Grammar};
-use crate::{Indirection, Language, Preload, paths};
+use crate::{Indirection, Language, Preload, Words, paths};
 
 pub(crate) static PYTHON: Language = Language {
     name: "python",
@@ -43,55 +43,25 @@ pub(crate) static PYTHON: Language = Language {
 };
 
 const INDIRECTION: Indirection = Indirection {
-    protocol_methods: &[
-        "read",
-        "readline",
-        "readinto",
-        "write",
-        "writelines",
-        "flush",
-        "close",
-        "seek",
-        "tell",
-        "fileno",
-        "isatty",
-        "keys",
-        "items",
-        "get",
-        "dumps",
-        "loads",
-        "default",
-        "send",
-        "throw",
-    ],
-    module_loaders: &[
-        "import_module",
-        "__import__",
-        "spec_from_file_location",
-        "run_module",
-        "run_path",
-        "iter_modules",
-        "walk_packages",
-        "entry_points",
-    ],
-    namespace_readers: &["globals", "eval", "exec"],
+    protocol_methods: Words(
+        "read readline readinto write writelines flush close seek tell fileno isatty keys items get dumps \
+         loads default send throw",
+    ),
+    module_loaders: Words(
+        "import_module __import__ spec_from_file_location run_module run_path iter_modules walk_packages \
+         entry_points",
+    ),
+    namespace_readers: Words("globals eval exec"),
     program_starters: &[
         (
             "subprocess",
-            &[
-                "run",
-                "call",
-                "check_call",
-                "check_output",
-                "Popen",
-                "getoutput",
-                "getstatusoutput",
-                "create_subprocess_exec",
-                "create_subprocess_shell",
-            ],
+            Words(
+                "run call check_call check_output Popen getoutput getstatusoutput create_subprocess_exec \
+         create_subprocess_shell",
+            ),
         ),
-        ("os.", &["system", "popen", "execv", "execvp", "spawnv"]),
-        ("pytester", &["runpytest", "runpytest_subprocess", "runpython"]),
+        ("os.", Words("system popen execv execvp spawnv")),
+        ("pytester", Words("runpytest runpytest_subprocess runpython")),
     ],
     preload: |path| (paths::file_name(path) == "conftest.py").then_some(Preload::Folder),
     ..Indirection::NONE

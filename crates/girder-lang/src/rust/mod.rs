@@ -27,7 +27,7 @@ use crate::builder::{Builder, Want};
 use crate::prelude::Preludes;
 use crate::runner::flagged;
 use crate::syntax::{self, Grammar};
-use crate::{Indirection, Language, Preload, paths};
+use crate::{Indirection, Language, Preload, Words, paths};
 
 pub(crate) static RUST: Language = Language {
     name: "rust",
@@ -44,9 +44,9 @@ pub(crate) static RUST: Language = Language {
 
 const INDIRECTION: Indirection = Indirection {
     program_starters: &[
-        ("Command", &["spawn", "output", "status", "cargo_bin"]),
-        ("assert_cmd", &["assert"]),
-        ("trybuild", &["compile_fail", "pass"]),
+        ("Command", Words("spawn output status cargo_bin")),
+        ("assert_cmd", Words("assert")),
+        ("trybuild", Words("compile_fail pass")),
     ],
     // A build script decides what its whole package compiles to.
     preload: |path| (paths::file_name(path) == "build.rs").then_some(Preload::Package),

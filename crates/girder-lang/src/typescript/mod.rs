@@ -27,7 +27,7 @@ use crate::builder::{Builder, Exprs, Want};
 use crate::prelude::Preludes;
 use crate::runner::flagged;
 use crate::syntax::{self, Grammar};
-use crate::{Indirection, Language, Preload, paths};
+use crate::{Indirection, Language, Preload, Words, paths};
 
 pub(crate) static TYPESCRIPT: Language =
     dialect("typescript", &["ts", "mts", "cts"], |out| lower(out, &TS_GRAMMAR, true));
@@ -65,33 +65,16 @@ fn is_runner_setup(name: &str) -> bool {
 }
 
 const INDIRECTION: Indirection = Indirection {
-    protocol_methods: &[
-        "next",
-        "return",
-        "throw",
-        "handleEvent",
-        "render",
-        "get",
-        "set",
-        "has",
-        "apply",
-        "construct",
-        "ownKeys",
-        "write",
-        "end",
-        "subscribe",
-        "start",
-        "pull",
-        "cancel",
-        "transform",
-        "flush",
-    ],
-    module_loaders: &["require", "import"],
-    namespace_readers: &["eval"],
+    protocol_methods: Words(
+        "next return throw handleEvent render get set has apply construct ownKeys write end subscribe start \
+         pull cancel transform flush",
+    ),
+    module_loaders: Words("require import"),
+    namespace_readers: Words("eval"),
     program_starters: &[
-        ("child_process", &["spawn", "spawnSync", "exec", "execSync", "execFile", "execFileSync", "fork", "promisify"]),
-        ("execa", &["execa", "execaSync", "execaNode", "execaCommand"]),
-        ("Worker", &["Worker"]),
+        ("child_process", Words("spawn spawnSync exec execSync execFile execFileSync fork promisify")),
+        ("execa", Words("execa execaSync execaNode execaCommand")),
+        ("Worker", Words("Worker")),
     ],
     preload: |path| is_runner_setup(paths::file_name(path)).then_some(Preload::Package),
     ..Indirection::NONE
