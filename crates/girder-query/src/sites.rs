@@ -269,7 +269,7 @@ impl Graph {
         in_reach && usable && candidate.family() == self.node(site.id.file()).family()
     }
 
-    pub(crate) pub(crate) fn open_sites(&self, name: &str) -> Result<Arc<[SiteId]>> {
+    pub(crate) fn open_sites(&self, name: &str) -> Result<Arc<[SiteId]>> {
         self.open_sites.get(name, || {
             let mut sites = Vec::new();
             for file in self.files_with(Posting::OpenSite(name))? {

@@ -47,12 +47,14 @@ impl Graph {
             for language in girder_lang::languages() {
                 for &(word, names) in language.indirection.program_starters {
                     let family = language.rules.family();
-let mut sites = self.outside_calls(names.iter(), family)?;
-for name in names.iter() {
-    let untyped = self.open_sites(name)?.iter().map(|&site| self.site(site)).collect::<Vec<_>>();
-    sites.extend(untyped.into_iter().filter(|site| site.link.kind == SiteKind::Call && self.node(site.owner()).family() == family));
-}
-for site in sites {
+                    let mut sites = self.outside_calls(names.iter(), family)?;
+                    for name in names.iter() {
+                        let untyped = self.open_sites(name)?.iter().map(|&site| self.site(site)).collect::<Vec<_>>();
+                        sites.extend(untyped.into_iter().filter(|site| {
+                            site.link.kind == SiteKind::Call && self.node(site.owner()).family() == family
+                        }));
+                    }
+                    for site in sites {
                         if self.node(site.owner()).is_test_code() && self.text(site.owner())?.contains(word) {
                             starters.push(site.owner());
                         }
@@ -116,7 +118,7 @@ for site in sites {
             let own = self.sites(file)?.filter(|site| is_outside_call(site) && readers.contains(&site.answer.name));
             let mut users: Vec<_> = own.map(|site| site.owner()).collect();
             let uses = self.typed_uses(file)?.into_iter().map(|found| self.site(found.site));
-users.extend(uses.filter(|site| site.link.kind == SiteKind::Value).map(|site| site.owner()));
+            users.extend(uses.filter(|site| site.link.kind == SiteKind::Value).map(|site| site.owner()));
             Ok(sorted(users))
         })
     }
@@ -139,13 +141,14 @@ users.extend(uses.filter(|site| site.link.kind == SiteKind::Value).map(|site| si
         Ok(loaders)
     }
 
-    /// A file that only tests import is a plug-in, if anything loads modules by a computed name.
+    /// What loads modules by a computed name may load a file that nothing imports, or one that only tests import if it
+    /// names the folder.
     fn loaders_by_name(&self, node: Node) -> Result<Vec<NodeId>> {
         let file = self.node(node.id.file());
         let users = self.files_with(Posting::UserOfFile(file.file.id))?;
         if indirection(node).module_loaders.iter().next().is_none()
             || self.holds_tests(file.id)?
-            || users.into_iter().any(|user| !self.node(user).is_test_code())
+            || users.iter().any(|&user| !self.node(user).is_test_code())
         {
             return Ok(Vec::new());
         }
@@ -156,7 +159,15 @@ users.extend(uses.filter(|site| site.link.kind == SiteKind::Value).map(|site| si
             let sites = self.outside_calls(indirection(node).module_loaders.iter(), node.family())?;
             Ok(sorted(sites.iter().map(Site::owner).collect()))
         })?;
-        Ok(loaders.to_vec())
+        let folder = stem_of(folder_of(&file.file.path));
+let mut likely = Vec::new();
+for &loader in loaders.iter() {
+    let span = self.node(loader).definition.map(|definition| definition.span.range());
+    let text = self.text(loader)?;
+    let code = span.and_then(|span| text.get(span)).unwrap_or(&text);
+    likely.extend((users.is_empty() || words(code).any(|word| word == folder)).then_some(loader));
+}
+Ok(likely)
     }
 
     /// Of the nearest test files, those that have a support file's name, or its folder's, in their text.
@@ -167,8 +178,8 @@ users.extend(uses.filter(|site| site.link.kind == SiteKind::Value).map(|site| si
             let mut nearest = self.files_under(folder);
             nearest.retain(|&other| self.node(other).is_test_code() && self.holds_tests(other).unwrap_or(true));
             if !nearest.is_empty() || folder.is_empty() {
-                let names_it =
-                    |other| self.text(other).map(|text| names.iter().any(|name| text.contains(name)).then_some(other));
+                let has_a_name = |text: &str| words(text).any(|word| names.contains(&word));
+                let names_it = |other| self.text(other).map(|text| has_a_name(&text).then_some(other));
                 return nearest.into_iter().filter_map(|other| names_it(other).transpose()).collect();
             }
             names.push(stem_of(folder));
@@ -190,6 +201,10 @@ users.extend(uses.filter(|site| site.link.kind == SiteKind::Value).map(|site| si
 
 fn indirection(node: Node) -> &'static Indirection {
     node.file.language.indirection
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|letter: char| !letter.is_alphanumeric() && !"_-".contains(letter)).filter(|word| !word.is_empty())
 }
 
 fn is_outside_call(site: &Site) -> bool {

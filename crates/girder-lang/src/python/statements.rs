@@ -240,7 +240,10 @@ impl Lowering<'_, '_> {
         }
         let is_lambda = right.is_some_and(|right| right.is(Kind::Lambda));
         let def = self.define_target(target, node.span(), is_lambda);
-        let owner = self.out.own(def.filter(|_| target.is(Kind::Identifier) || is_lambda));
+        // In `a = b = c`, `b` is no part of `a`.
+        let chained = right.filter(|right| right.is(Kind::Assignment)).and_then(|right| right.field(Field::Left));
+        let own = def.filter(|_| target.is(Kind::Identifier) || is_lambda);
+        let owner = self.out.own(own.filter(|_| chained.is_none()));
         let is_alias = annotation.is_some_and(|annotation| last_name(annotation) == "TypeAlias");
         let declared = annotation.filter(|_| !is_alias).map(|annotation| self.annotation(annotation));
         let declared = declared.filter(|&declared| declared != ExprId::UNKNOWN || right.is_none());
@@ -252,6 +255,10 @@ impl Lowering<'_, '_> {
             (Some(right), _) => self.expr(right),
             (None, _) => ExprId::UNKNOWN,
         };
+        if let Some(next) = chained.filter(|next| own.is_some() && next.is(Kind::Identifier)) {
+            self.out.own(own);
+            self.out.name_site(SiteKind::Value, next.word(), NAMES);
+        }
         self.out.owner = owner;
         if variable.is_some() {
             self.out.declare(self.out.scope, target.text(), NAMES, value, def).flags = BindingFlags::PARAMETER;

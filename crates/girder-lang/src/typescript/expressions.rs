@@ -157,6 +157,7 @@ impl Lowering<'_, '_> {
                 let constructor = self.out.member(base, "constructor", Spaces::VALUE);
                 self.out.site(SiteKind::Value, name.word(), constructor)
             }
+            _ if name.text() == "import" => self.out.name_site(SiteKind::Value, name.word(), Spaces::VALUE),
             _ => self.expr(name),
         };
         let call = self.out.begin_call(named);

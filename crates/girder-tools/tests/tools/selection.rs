@@ -29,6 +29,8 @@ def measure(thing): return getattr(thing, "size", 0)
 //- shop/pay.py
 def charge(): ...
 def refund(): ...
+def void(): ...
+undo = cancel = void
 //- shop/settings.py
 def handlers(): return ["shop.pay.charge"]
 //- tests/conftest.py
@@ -40,6 +42,8 @@ import pytest
 from unittest import mock
 from shop.cart import measure
 from shop.settings import handlers
+from shop.pay import undo
+def test_undo(): undo()
 def test_measure(): measure(1)
 def test_handlers(): handlers()
 def test_patched():
@@ -52,6 +56,7 @@ def test_marked(): ...
             ("Cart.size", &["test_measure"]),
             ("charge", &["test_handlers"]),
             ("refund", &["test_patched"]),
+            ("pay.py::cancel", &["test_undo"]),
             ("till", &["test_argument", "test_marked"]),
         ],
     );
@@ -74,7 +79,7 @@ def export(): ...
 import importlib
 from app import actions
 def act(name): getattr(actions, name)()
-def load(name): return importlib.import_module("app.plugins." + name)
+def load(name): return importlib.import_module(".plugins." + name, __package__)
 //- tests/test_visitor.py
 from app.visitor import Visitor
 def test_directly(): Visitor().visit_name()
@@ -88,8 +93,7 @@ def test_nothing(): ...
         &[
             ("start", &["test_act"]),
             ("export", &["test_load"]),
-            // Only tests import its module, so it could be a plug-in too.
-            ("visit_name", &["test_by_kind", "test_directly", "test_load"]),
+            ("visit_name", &["test_by_kind", "test_directly"]),
         ],
     );
 }
