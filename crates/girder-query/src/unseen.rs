@@ -160,14 +160,14 @@ impl Graph {
             Ok(sorted(sites.iter().map(Site::owner).collect()))
         })?;
         let folder = stem_of(folder_of(&file.file.path));
-let mut likely = Vec::new();
-for &loader in loaders.iter() {
-    let span = self.node(loader).definition.map(|definition| definition.span.range());
-    let text = self.text(loader)?;
-    let code = span.and_then(|span| text.get(span)).unwrap_or(&text);
-    likely.extend((users.is_empty() || words(code).any(|word| word == folder)).then_some(loader));
-}
-Ok(likely)
+        let mut likely = Vec::new();
+        for &loader in loaders.iter() {
+            let span = self.node(loader).definition.map(|definition| definition.span.range());
+            let text = self.text(loader)?;
+            let code = span.and_then(|span| text.get(span)).unwrap_or(&text);
+            likely.extend((users.is_empty() || words(code).any(|word| word == folder)).then_some(loader));
+        }
+        Ok(likely)
     }
 
     /// Of the nearest test files, those that have a support file's name, or its folder's, in their text.

@@ -177,9 +177,12 @@ fn a_rename_shows_its_leftovers_and_not_its_locals() {
     project.replace("a.py", "def old", "def new");
     expect![[r#"
         since HEAD: 1 renamed
+        may break:
         a.py
           1 renamed new, was old
-            old name still at a.py:5,6
+            old name still at:
+              a.py:5 old()
+              a.py:6 old()
         tests: 1 possible (1 unknown); likeliest first, and a full run is the authority
         test_a.py
           2 test_user  (unknown)

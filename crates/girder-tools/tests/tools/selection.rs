@@ -90,11 +90,7 @@ def test_act(): act("start")
 def test_load(): load("csv")
 def test_nothing(): ...
 "#,
-        &[
-            ("start", &["test_act"]),
-            ("export", &["test_load"]),
-            ("visit_name", &["test_by_kind", "test_directly"]),
-        ],
+        &[("start", &["test_act"]), ("export", &["test_load"]), ("visit_name", &["test_by_kind", "test_directly"])],
     );
 }
 
