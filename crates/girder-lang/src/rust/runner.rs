@@ -28,6 +28,9 @@ static PREDICATE_PART: LazyLock<Regex> = LazyLock::new(|| regex(r#"\bfeature\s*=
 /// The end of a top-level block, or the start of one such as `cfg_net! {`, which hides a condition.
 static BLOCK_EDGE: LazyLock<Regex> = LazyLock::new(|| regex(r"(?m)^(\}|cfg_\w+! *\{)"));
 
+/// Files that are each declared twice double their places at every level.
+const MAX_PLACES: usize = 256;
+
 /// A module, as one crate has it.
 #[derive(Clone, Default)]
 struct Place {
@@ -40,6 +43,8 @@ struct Place {
     enabled: BTreeSet<String>,
     disabled: BTreeSet<String>,
     has_hidden_condition: bool,
+    /// It is in a block such as `cfg_not_net! {`.
+    has_hidden_negation: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -55,18 +60,25 @@ struct Places<'a> {
 
 pub(super) fn commands(files: &[FileTests], checkout: &dyn Checkout, plan: &mut TestPlan) {
     let mut places = Places { checkout, of_files: FxHashMap::default() };
-    let mut runs = BTreeMap::<_, BTreeSet<String>>::new();
+    let mut found = Vec::new();
     for file in files {
         let Some((_, package)) = checkout.manifests().nearest(file.source.path, &["Cargo.toml"], Package::read) else {
             plan.without_runner.push(file.source.path.to_owned());
             continue;
         };
-        for (place, last) in file.tests.iter().flat_map(|&test| places.of_test(test)) {
-            let matching = if place.is_partial || last.is_none() { Matching::Part } else { Matching::Exact };
-            let flags = [place.selector.clone(), place.feature_flags(&package)].concat();
-            let name = [place.names, vec![last.unwrap_or_default()]].concat().join("::");
-            runs.entry((place.package, flags, matching)).or_default().insert(name);
-        }
+        let tests = file.tests.iter().flat_map(|&test| places.of_test(test));
+        found.extend(tests.map(|(place, last)| (package.clone(), place, last)));
+    }
+    // A crate that hides some of its conditions may not build its other tests with only the features that they name.
+    let hiding = found.iter().map(|(_, place, _)| place).filter(|place| place.has_hidden_condition);
+    let hiding: BTreeSet<_> = hiding.map(|place| (place.package.clone(), place.selector.clone())).collect();
+    let mut runs = BTreeMap::<_, BTreeSet<String>>::new();
+    for (package, place, last) in found {
+        let hides = hiding.contains(&(place.package.clone(), place.selector.clone()));
+        let matching = if place.is_partial || last.is_none() { Matching::Part } else { Matching::Exact };
+        let flags = [place.selector.clone(), place.feature_flags(&package, hides)].concat();
+        let name = [place.names, vec![last.unwrap_or_default()]].concat().join("::");
+        runs.entry((place.package, flags, matching)).or_default().insert(name);
     }
     for (((folder, package), flags, matching), names) in runs {
         let mut start = vec!["cargo", "test", "-p", &package];
@@ -117,13 +129,14 @@ impl<'a> Places<'a> {
     /// The module around an offset, under the conditions of the definitions around that.
     fn at(&mut self, file: Source<'a>, offset: u32) -> Vec<Place> {
         let (text, around) = (self.checkout.text(file.path), file.around(offset));
-        let last_edge = text.get(..offset as usize).and_then(|before| BLOCK_EDGE.find_iter(before).last());
-        let is_hidden = last_edge.is_some_and(|edge| {
-            !["}", "cfg_if!", "cfg_select!", "cfg_not_"].iter().any(|start| edge.as_str().starts_with(start))
-        });
+        let before = text.get(..offset as usize).filter(|before| before.contains("cfg_"));
+        let last_edge = before.and_then(|before| BLOCK_EDGE.find_iter(before).last());
+        let block = last_edge.map_or("}", |edge| edge.as_str());
+        let is_hidden = !["}", "cfg_if!", "cfg_select!", "cfg_not_"].iter().any(|start| block.starts_with(start));
         let mut places = self.of_file(file.path);
         for place in &mut places {
             place.has_hidden_condition |= is_hidden;
+            place.has_hidden_negation |= block.starts_with("cfg_not_");
             for outer in &around {
                 place.require(&CONDITION, slice(&text, Span { start: outer.span.start, end: outer.signature.start }));
                 place.names.extend((outer.kind == DefKind::Module).then(|| outer.name.clone()));
@@ -151,8 +164,8 @@ impl<'a> Places<'a> {
         if places.is_empty() {
             places = self.declarations_of(path);
         }
-        if let Some((folder, package)) = package.filter(|_| places.is_empty()) {
-            places.push(self.undeclared(path, folder, &package));
+        if let Some((folder, package)) = package.filter(|_| places.is_empty() || places.len() > MAX_PLACES) {
+            places = vec![self.undeclared(path, folder, &package)];
         }
         let text = self.checkout.text(path);
         places.iter_mut().for_each(|place| place.require(&FILE_CONDITION, &text));
@@ -174,6 +187,9 @@ impl<'a> Places<'a> {
                 place.names.push(name.trim().to_owned());
                 places.push(place);
             }
+        }
+        if places.iter().any(|place| !place.has_hidden_negation) {
+            places.retain(|place| !place.has_hidden_negation);
         }
         places
     }
@@ -230,8 +246,8 @@ impl Place {
         }
     }
 
-    fn feature_flags(&self, package: &Package) -> Vec<String> {
-        if self.has_hidden_condition && self.disabled.is_empty() {
+    fn feature_flags(&self, package: &Package, has_hidden_conditions: bool) -> Vec<String> {
+        if has_hidden_conditions && self.disabled.is_empty() && !self.has_hidden_negation {
             return vec!["--all-features".to_owned()];
         }
         let keeps_defaults = self.disabled.iter().all(|feature| !package.is_default(feature));

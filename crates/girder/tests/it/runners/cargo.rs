@@ -95,6 +95,21 @@ fn without_std() { marks::chosen("no std") }
 }
 
 #[test]
+fn a_condition_that_a_macro_hides_turns_on_every_feature() {
+    let files = r#"[features]
+net = []
+//- the shop/src/lib.rs
+macro_rules! cfg_net { ($($item:item)*) => { $(#[cfg(feature = "net")] $item)* }; }
+cfg_net! {
+    mod socket;
+}
+//- the shop/src/socket.rs
+#[test] fn opens() { marks::chosen("socket") }
+"#;
+    Suite::new(&[WORKSPACE, files].concat()).check(&["opens"], &["socket"]);
+}
+
+#[test]
 fn tests_that_macros_make_are_run() {
     let files = r#"//- the shop/src/lib.rs
 macro_rules! one { ($name:ident, $body:expr) => { #[test] fn $name() { $body } }; }
