@@ -37,9 +37,11 @@ impl Findings {
         self.add(Run { tests, is_startup: false, is_shared: false }, lines);
     }
 
-    /// As [`Self::ran`], in a process where other tests may have filled caches.
-    pub(crate) fn ran_after_others(&mut self, tests: Vec<NodeId>, lines: Lines) {
-        self.add(Run { tests, is_startup: false, is_shared: true }, lines);
+    /// The runs that `add` adds had one process, so some may have filled caches for others.
+    pub(crate) fn in_one_process(&mut self, add: impl FnOnce(&mut Self)) {
+        let earlier = self.runs.len();
+        add(self);
+        self.runs[earlier..].iter_mut().for_each(|run| run.is_shared = true);
     }
 
     /// These lines ran outside any test, at import or initialisation, and these tests need them to have run.

@@ -92,14 +92,10 @@ impl<'a> Binary<'a> {
     fn record(&self, tests: &[Node], findings: &mut Findings) -> Result<()> {
         let mut files = BTreeMap::new();
         // What runs with no test at all tells a test's own use of `os/exec` from that package's initialisation.
-        let idle_blocks = self.run(&["-test.run=^$".into()], &mut files)?.exec_blocks;
+        let idle_blocks = self.run("", &mut files)?.exec_blocks;
         for test in tests {
             let name = test.name();
-            let filters = match name.starts_with("Benchmark") {
-                true => vec!["-test.run=^$".into(), format!("-test.bench=^{name}$"), "-test.benchtime=1x".into()],
-                false => vec![format!("-test.run=^{name}$")],
-            };
-            let run = self.run(&filters, &mut files)?;
+            let run = self.run(name, &mut files)?;
             if !run.passed {
                 let _ = io::stderr().write_all(run.output.as_bytes());
                 findings.doubt(test.id, "failed");
@@ -119,13 +115,13 @@ impl<'a> Binary<'a> {
     }
 
     /// `files` gathers the path in the project, if any, of each file that a profile names.
-    fn run(&self, filters: &[String], files: &mut BTreeMap<String, Option<String>>) -> Result<Run> {
+    fn run(&self, test: &str, files: &mut BTreeMap<String, Option<String>>) -> Result<Run> {
         let (profile, log) = (self.job.scratch.join("cover.out"), self.job.scratch.join("output"));
         remove(&profile)?;
         // A pipe would stay open for as long as any process that the test left behind.
         let stdout = fs::File::create(&log).map_err(Error::io(&log))?;
         let stderr = Stdio::from(stdout.try_clone().map_err(Error::io(&log))?);
-        let passed = succeeds(self.command(&profile).args(filters).stdout(stdout).stderr(stderr))?;
+        let passed = succeeds(self.command(&profile).arg(format!("-test.run=^{test}$")).stdout(stdout).stderr(stderr))?;
         let output = String::from_utf8_lossy(&fs::read(&log).map_err(Error::io(&log))?).into_owned();
         let mut run = Run { passed, output, lines: None, exec_blocks: 0 };
         // A test that panics or exits leaves no profile.

@@ -9,6 +9,8 @@ mod mcp;
 mod odd_files;
 mod project;
 #[cfg(unix)]
+mod record;
+#[cfg(unix)]
 mod runners;
 #[cfg(unix)]
 mod slow_calls;

@@ -92,7 +92,7 @@ fn record(job: &Job, findings: &mut Findings) -> Result<()> {
         }
         let path = scratch.join("report.json");
         let report = fs::read(&path).and_then(|bytes| Ok(serde_json::from_slice(&bytes)?)).map_err(Error::io(&path))?;
-        add(job, report, findings);
+        findings.in_one_process(|findings| add(job, report, findings));
     }
     Ok(())
 }
@@ -114,7 +114,7 @@ fn add(job: &Job, report: Report, findings: &mut Findings) {
         if let Some(why) = &test.doubt {
             found.iter().for_each(|&node| findings.doubt(node, why));
         }
-        findings.ran_after_others(found.clone(), lines(test.lines));
+        findings.ran(found.clone(), lines(test.lines));
         nodes.push(found);
     }
     for shared in report.shared {
