@@ -298,7 +298,7 @@ def run_unittest(trace: Trace, arguments: list[str]) -> bool:
             trace.leave(context_of(test))
             super().stopTest(test)
 
-    runner = unittest.TextTestRunner()
+    runner: Any = unittest.TextTestRunner()
     runner.resultclass = Result
     result = unittest.main(module=None, argv=["unittest", *arguments], testRunner=runner, exit=False).result
     for why, cases in [
