@@ -17,7 +17,10 @@ export default class Reporter {
   /** @param {any} vitest */
   onInit(vitest) {
     const setup = fileURLToPath(new URL("vitest-setup.mjs", import.meta.url)).replaceAll("\\", "/");
-    for (const { config } of vitest.projects) {
+    for (const project of vitest.projects) {
+      const { config } = project;
+      // With a DOM environment, Vite serves no file outside the project unless it is allowed.
+      (project.vite ?? project.server).config.server.fs.allow.push(setup);
       if (!config.browser?.enabled) config.setupFiles = [setup, ...config.setupFiles];
       // A module that outlived one test file would hide its start-up from the next.
       config.isolate = true;

@@ -60,6 +60,20 @@ fn vitest_is_recorded_through_source_maps() {
 }
 
 #[test]
+fn vitest_is_recorded_in_a_project_with_a_browsers_transforms() {
+    let suite = recorded(&format!(
+        "//- vitest.config.mjs
+export default {{ test: {{ projects: [{{ test: {{ environment: './web.mjs', pool: 'threads' }} }}] }} }};
+//- web.mjs
+export default {{ name: 'web', viteEnvironment: 'client', setup: () => ({{ teardown() {{}} }}) }};
+//- shop.ts\n{PRICES}export {{ price }};
+//- a.test.ts\nimport {{ it }} from 'vitest'; import {{ price }} from './shop';\nit('gift', () => {{ price('gift'); }});"
+    ));
+    assert_eq!(observed(&suite, "shop.ts::gift"), ["gift"]);
+    assert!(observed(&suite, "plain").is_empty());
+}
+
+#[test]
 fn jest_mocha_and_node_are_recorded() {
     let shop = format!("{PRICES}module.exports = {{ price }};");
     check_javascript(r#"{"devDependencies": {"jest": "*"}}"#, &shop, REQUIRE, "js");
