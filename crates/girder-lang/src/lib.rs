@@ -10,9 +10,11 @@
 mod budget;
 mod builder;
 mod checkout;
+mod complexity;
 mod digest;
 mod indirection;
 mod manifest_faults;
+mod package;
 mod paths;
 mod prelude;
 mod repairs;
@@ -43,10 +45,11 @@ pub use crate::checkout::{Bases, Checkout, Defined, Manifests, Source};
 pub use crate::digest::{Digest, Digested};
 pub use crate::indirection::{Indirection, Preload, Words};
 pub use crate::manifest_faults::{ManifestFault, manifest_fault};
+pub use crate::package::{Package, package};
 pub use crate::runner::{TestCommand, TestPlan, plan_tests};
 
 /// Changes whenever the same text would give other facts or links, so that stored ones are dropped.
-pub const VERSION: u32 = 7;
+pub const VERSION: u32 = 8;
 
 /// The stack that extraction and resolution need at their limits of nesting.
 pub const STACK_BYTES: usize = 64 << 20;
@@ -63,6 +66,8 @@ pub struct Language {
     is_manifest: fn(&str) -> bool,
     /// Takes a manifest's name and text.
     manifest_fault: fn(&str, &str) -> Option<String>,
+    /// Takes a manifest's name and text.
+    package: fn(&str, &str) -> Option<Package>,
     tests_in: fn(Source, &dyn Checkout) -> Vec<DefId>,
     is_test_file: fn(&str) -> bool,
     runner: runner::Runner,

@@ -11,6 +11,7 @@ use girder_model::Span;
 use tree_sitter::{ParseOptions, ParseState};
 
 use crate::budget::Budget;
+use crate::complexity::{Fork, Forks};
 
 /// Subtrees below this depth are dropped, and recorded as broken.
 const MAX_DEPTH: usize = 1_000;
@@ -46,6 +47,8 @@ pub(crate) struct Grammar<K, F> {
     language: tree_sitter::Language,
     kinds: Vec<(K, Role)>,
     fields: Vec<F>,
+    /// By kind.
+    forks: Vec<Option<Fork>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -57,7 +60,7 @@ enum Role {
 }
 
 impl<K: Term, F: Term> Grammar<K, F> {
-    pub(crate) fn new(language: tree_sitter::Language) -> Self {
+    pub(crate) fn new(language: tree_sitter::Language, forks: &Forks) -> Self {
         let classify = |id: u16| match language.node_kind_for_id(id) {
             Some(name) if language.node_kind_is_named(id) => {
                 let role = match name {
@@ -72,7 +75,9 @@ impl<K: Term, F: Term> Grammar<K, F> {
         let field = |id: u16| language.field_name_for_id(id).and_then(|name| name.parse().ok()).unwrap_or_default();
         let kinds = (0..language.node_kind_count() as u16).map(classify).collect();
         let fields = (0..=language.field_count() as u16).map(field).collect();
-        Self { language, kinds, fields }
+        let fork = |id: u16| forks.of(language.node_kind_for_id(id)?);
+        let forks = (0..language.node_kind_count() as u16).map(fork).collect();
+        Self { language, kinds, fields, forks }
     }
 
     fn parse_within(&self, text: &str, budget: &Budget) -> Option<tree_sitter::Tree> {
@@ -101,6 +106,7 @@ impl<K: Term, F: Term> Grammar<K, F> {
         let has_error = root.has_error();
         let mut nodes: Vec<Entry<K, F>> = Vec::with_capacity(root.descendant_count());
         let (mut comments, mut broken, mut open) = (Vec::new(), Vec::new(), Vec::new());
+        let mut forks = Vec::new();
         let mut cursor = parsed.walk();
         'walk: loop {
             let node = cursor.node();
@@ -108,6 +114,10 @@ impl<K: Term, F: Term> Grammar<K, F> {
             let (kind, role) = self.kinds.get(node.kind_id() as usize).copied().unwrap_or((K::default(), Role::Named));
             if has_error && (node.is_error() || node.is_missing()) {
                 broken.push(span.start);
+            }
+            if let Some(Some(fork)) = self.forks.get(node.kind_id() as usize) {
+                let written = |span: Span| text.get((span.start - base) as usize..(span.end - base) as usize);
+                forks.push((span, fork.after(nodes.last().and_then(|before| written(before.span)))));
             }
             match role {
                 Role::Comment => comments.push(span),
@@ -131,7 +141,7 @@ impl<K: Term, F: Term> Grammar<K, F> {
             }
         }
         drop(cursor);
-        Some(Tree { text, base, nodes, comments, broken, parsed })
+        Some(Tree { text, base, nodes, comments, broken, forks, parsed })
     }
 }
 
@@ -141,6 +151,7 @@ pub(crate) struct Tree<'s, K, F> {
     nodes: Vec<Entry<K, F>>,
     pub(crate) comments: Vec<Span>,
     pub(crate) broken: Vec<u32>,
+    pub(crate) forks: Vec<(Span, Fork)>,
     pub(crate) parsed: tree_sitter::Tree,
 }
 

@@ -56,6 +56,20 @@ pub struct Definition {
     pub doc: Span,
     /// How many arguments a call through a receiver may pass, where the language enforces that.
     pub arity: Option<Arity>,
+    /// All zero unless its kind [has one](DefKind::has_complexity).
+    pub complexity: Complexity,
+}
+
+/// Counts over a body, with the closures and functions inside it. Each stops at its type's maximum.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Complexity {
+    /// Each `if`, conditional expression, arm of a switch or a match, and exception handler.
+    pub decisions: u16,
+    pub loops: u16,
+    /// How deep its conditionals, switches and loops nest.
+    pub nesting: u8,
+    /// Without the receiver.
+    pub parameters: u8,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -98,6 +112,10 @@ pub enum DefKind {
 impl DefKind {
     pub fn is_function(self) -> bool {
         matches!(self, Self::Function | Self::Method | Self::Constructor | Self::Property | Self::Macro)
+    }
+
+    pub fn has_complexity(self) -> bool {
+        self.is_function() || self == Self::Test
     }
 
     pub fn is_type(self) -> bool {

@@ -1,10 +1,13 @@
 //! A file's definitions: their extents, and names that no two of them share.
 
-use girder_model::{Arity, BindingFlags, DefFlags, DefId, DefKey, DefKind, Definition, Name, Outline, Span};
+use girder_model::{
+    Arity, BindingFlags, Complexity, DefFlags, DefId, DefKey, DefKind, Definition, Name, Outline, Span,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Builder;
 use crate::budget::{Budget, TooComplex};
+use crate::complexity;
 use crate::syntax::Word;
 
 /// More would say nothing new about a file that does not parse.
@@ -58,6 +61,7 @@ impl Builder<'_> {
             signature: Span { start: new.signature.start, end: new.signature.start + header.len() as u32 },
             doc: doc.unwrap_or_default(),
             arity: None,
+            complexity: Complexity::default(),
         };
         self.drafts.push(Draft { definition, name_at: new.name.at, label: None, member_labels: None });
         DefId::new(self.drafts.len() - 1)
@@ -132,6 +136,7 @@ impl Builder<'_> {
             self.facts.def_keys.push(definition.key);
             definitions.push(definition);
         }
+        complexity::count(std::mem::take(&mut self.forks), &mut definitions);
         let mut broken_lines: Vec<u32> = self.broken.iter().map(|&offset| lines.line_of(offset)).collect();
         broken_lines.dedup();
         broken_lines.truncate(MAX_BROKEN_LINES);

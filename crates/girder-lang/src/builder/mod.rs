@@ -20,6 +20,7 @@ use self::flow::Flow;
 use self::scopes::Scopes;
 pub(crate) use self::scopes::{Reach, ScopeKind};
 use crate::budget::{Budget, TooComplex};
+use crate::complexity::Fork;
 use crate::digest::{self, Token};
 use crate::syntax::{Term, Tree, Word};
 
@@ -38,6 +39,8 @@ pub(crate) struct Builder<'s> {
     pub(crate) is_dormant: bool,
     /// The macro whose arguments are being lowered as items.
     pub(crate) guard: Option<ExprId>,
+    /// Text that is parsed again adds its own.
+    pub(crate) forks: Vec<(Span, Fork)>,
     syms: FxHashMap<u64, Sym>,
     builtins: FxHashMap<Sym, ExprId>,
     drafts: Vec<Draft>,
@@ -91,6 +94,7 @@ impl<'s> Builder<'s> {
             owner: None,
             is_dormant: false,
             guard: None,
+            forks: Vec::new(),
             syms: FxHashMap::default(),
             builtins: FxHashMap::default(),
             drafts: Vec::new(),
@@ -113,6 +117,7 @@ impl<'s> Builder<'s> {
     pub(crate) fn adopt<K: Term, F: Term>(&mut self, tree: &Tree<K, F>) {
         self.comments.clone_from(&tree.comments);
         self.broken.clone_from(&tree.broken);
+        self.forks.clone_from(&tree.forks);
         if let Some(tokens) = &mut self.tokens {
             *tokens = digest::tokens(&tree.parsed, self.text);
         }
@@ -337,6 +342,10 @@ impl<'s> Builder<'s> {
         let parameters = List { start: self.facts.parameters.len() as u32, len: signature.parameters.len() as u32 };
         self.facts.parameters.extend_from_slice(&signature.parameters);
         let &Signature { takes_receiver, is_overload, proves, .. } = signature;
+        if let Some(definition) = def.map(|def| self.definition_mut(def)).filter(|it| it.kind.has_complexity()) {
+            let passed = signature.parameters.len().saturating_sub(usize::from(takes_receiver));
+            definition.complexity.parameters = passed.try_into().unwrap_or(u8::MAX);
+        }
         let type_parameters = self.list(&signature.type_parameters);
         let function = Function { def, type_parameters, parameters, takes_receiver, is_overload, returns, proves };
         self.facts.functions.push(function);

@@ -17,10 +17,11 @@ use std::sync::LazyLock;
 use girder_model::{Ancestry, Layout, Manifest, Prelude, Rules, Semantics, SourceFile, Spaces};
 
 use crate::builder::Builder;
+use crate::complexity::Forks;
 use crate::prelude::Preludes;
 use crate::runner::flagged;
 use crate::syntax::{self, Grammar};
-use crate::{Indirection, Language, Words, paths};
+use crate::{Indirection, Language, Package, Words, paths};
 
 pub(crate) static GO: Language = Language {
     name: "go",
@@ -30,11 +31,19 @@ pub(crate) static GO: Language = Language {
     lower,
     is_manifest: |name| name == "go.mod",
     manifest_fault: |_, text| modules::module_path(text).is_none().then(|| "no `module` line".to_owned()),
+    package: |_, text| Some(Package { name: modules::module_path(text)?.to_owned(), ..Package::default() }),
     runner: runner::commands,
     tests_in: |file, _| {
         flagged(file, file.path.ends_with("_test.go") && !paths::is_under_any(file.path, &["testdata"]))
     },
     is_test_file: |path| path.ends_with("_test.go") || paths::is_under_any(path, &["testdata"]),
+};
+
+const FORKS: Forks = Forks {
+    conditionals: Words("if_statement"),
+    switches: Words("expression_switch_statement type_switch_statement select_statement"),
+    arms: Words("expression_case type_case communication_case default_case"),
+    loops: Words("for_statement"),
 };
 
 const INDIRECTION: Indirection = Indirection {
@@ -89,7 +98,8 @@ impl Rules for GoRules {
 }
 
 static PRELUDES: LazyLock<Preludes> = LazyLock::new(|| Preludes::new(include_str!("prelude.txt"), "//- "));
-static GRAMMAR: LazyLock<Grammar<Kind, Field>> = LazyLock::new(|| Grammar::new(tree_sitter_go::LANGUAGE.into()));
+static GRAMMAR: LazyLock<Grammar<Kind, Field>> =
+    LazyLock::new(|| Grammar::new(tree_sitter_go::LANGUAGE.into(), &FORKS));
 
 mod terms {
     use crate::syntax::terms;

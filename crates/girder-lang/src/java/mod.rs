@@ -15,6 +15,7 @@ use std::sync::LazyLock;
 use girder_model::{Ancestry, ClassId, Layout, Manifest, Prelude, Rules, ScopeId, Semantics, SourceFile};
 
 use crate::builder::{Builder, ScopeKind, Want};
+use crate::complexity::Forks;
 use crate::prelude::Preludes;
 use crate::runner::flagged;
 use crate::syntax::{self, Grammar};
@@ -28,6 +29,7 @@ pub(crate) static JAVA: Language = Language {
     lower,
     is_manifest: |name| runner::BUILD_FILES.contains(&name),
     manifest_fault: |_, _| None,
+    package: |_, _| None,
     runner: runner::commands,
     tests_in: |file, _| flagged(file, is_test_file(file.path)),
     is_test_file,
@@ -41,6 +43,13 @@ fn is_test_file(path: &str) -> bool {
 }
 
 const CONSTRUCTOR: &str = "<init>";
+
+const FORKS: Forks = Forks {
+    conditionals: Words("if_statement ternary_expression"),
+    switches: Words("switch_expression"),
+    arms: Words("switch_label catch_clause"),
+    loops: Words("for_statement enhanced_for_statement while_statement do_statement"),
+};
 
 const INDIRECTION: Indirection = Indirection {
     module_loaders: Words("forName loadClass"),
@@ -88,7 +97,8 @@ impl Rules for JavaRules {
 }
 
 static PRELUDES: LazyLock<Preludes> = LazyLock::new(|| Preludes::new(include_str!("prelude.txt"), "//- "));
-static GRAMMAR: LazyLock<Grammar<Kind, Field>> = LazyLock::new(|| Grammar::new(tree_sitter_java::LANGUAGE.into()));
+static GRAMMAR: LazyLock<Grammar<Kind, Field>> =
+    LazyLock::new(|| Grammar::new(tree_sitter_java::LANGUAGE.into(), &FORKS));
 
 mod terms {
     use crate::syntax::terms;

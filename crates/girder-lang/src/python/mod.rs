@@ -7,6 +7,7 @@ mod collection;
 mod expressions;
 mod functions;
 mod modules;
+mod package;
 mod runner;
 mod statements;
 mod strings;
@@ -21,6 +22,7 @@ use girder_model::{
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::builder::{Builder, Exprs};
+use crate::complexity::Forks;
 use crate::prelude::Preludes;
 use crate::syntax::{self, Grammar};
 use crate::{Indirection, Language, Preload, Words, paths};
@@ -33,6 +35,7 @@ pub(crate) static PYTHON: Language = Language {
     lower,
     is_manifest: |name| collection::SETTINGS_FILES.contains(&name),
     manifest_fault: crate::manifest_faults::in_toml,
+    package: package::read,
     tests_in: collection::tests_in,
     runner: runner::commands,
     is_test_file: |path| {
@@ -40,6 +43,13 @@ pub(crate) static PYTHON: Language = Language {
             || paths::file_name(path) == "conftest.py"
             || paths::is_under_any(path, &["test", "tests"])
     },
+};
+
+const FORKS: Forks = Forks {
+    conditionals: Words("if_statement conditional_expression"),
+    switches: Words("match_statement"),
+    arms: Words("elif_clause case_clause except_clause if_clause"),
+    loops: Words("for_statement while_statement for_in_clause"),
 };
 
 const INDIRECTION: Indirection = Indirection {
@@ -106,7 +116,8 @@ impl Rules for PythonRules {
 }
 
 static PRELUDES: LazyLock<Preludes> = LazyLock::new(|| Preludes::new(include_str!("prelude.pyi"), "#- "));
-static GRAMMAR: LazyLock<Grammar<Kind, Field>> = LazyLock::new(|| Grammar::new(tree_sitter_python::LANGUAGE.into()));
+static GRAMMAR: LazyLock<Grammar<Kind, Field>> =
+    LazyLock::new(|| Grammar::new(tree_sitter_python::LANGUAGE.into(), &FORKS));
 
 mod terms {
     use crate::syntax::terms;

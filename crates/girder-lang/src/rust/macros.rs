@@ -36,6 +36,7 @@ impl Lowering<'_, '_> {
         for body in bodies.clone().filter(|_| self.macro_depth == 0).collect::<Vec<_>>() {
             let text = without_metavariables(body);
             let Some(tree) = GRAMMAR.parse(&text, body.start(), &self.out.budget) else { break };
+            self.out.forks.extend(&tree.forks);
             self.macro_depth += 1;
             self.statements(tree.root(), Want::Anything);
             self.macro_depth -= 1;
@@ -187,9 +188,11 @@ impl Lowering<'_, '_> {
                 .children()
                 .any(|node| matches!(node.kind(), Kind::FunctionItem | Kind::ImplItem | Kind::StructItem))
         };
-        (tree.broken.is_empty() || has_items())
-            .then(|| self.statements(tree.root(), Want::Anything))
-            .map(|_| ExprId::UNKNOWN)
+        (tree.broken.is_empty() || has_items()).then(|| {
+            self.out.forks.extend(&tree.forks);
+            self.statements(tree.root(), Want::Anything);
+            ExprId::UNKNOWN
+        })
     }
 
     fn parsed_as_list(&mut self, text: &str, before: u32) -> Option<ExprId> {
@@ -197,6 +200,7 @@ impl Lowering<'_, '_> {
         let tree = GRAMMAR.parse(&text, before, &self.out.budget)?;
         let list =
             tree.root().first()?.first().filter(|list| list.is(Kind::ArrayExpression) && tree.broken.is_empty())?;
+        self.out.forks.extend(&tree.forks);
         Some(self.values(list).first().copied().unwrap_or_default())
     }
 

@@ -24,6 +24,7 @@ use rustc_hash::FxHashMap;
 
 use self::macros::MacroItem;
 use crate::builder::{Builder, Want};
+use crate::complexity::Forks;
 use crate::prelude::Preludes;
 use crate::runner::flagged;
 use crate::syntax::{self, Grammar};
@@ -37,9 +38,17 @@ pub(crate) static RUST: Language = Language {
     lower,
     is_manifest: |name| name == "Cargo.toml",
     manifest_fault: crate::manifest_faults::in_toml,
+    package: targets::described,
     runner: runner::commands,
     tests_in: |file, _| flagged(file, true),
     is_test_file: |path| paths::is_under_any(path, &["tests", "benches"]) || paths::file_name(path) == "tests.rs",
+};
+
+const FORKS: Forks = Forks {
+    conditionals: Words("if_expression"),
+    switches: Words("match_expression"),
+    arms: Words("match_arm"),
+    loops: Words("for_expression while_expression loop_expression"),
 };
 
 const INDIRECTION: Indirection = Indirection {
@@ -93,7 +102,8 @@ impl Rules for RustRules {
 }
 
 static PRELUDES: LazyLock<Preludes> = LazyLock::new(|| Preludes::new(include_str!("prelude.txt"), "//- "));
-static GRAMMAR: LazyLock<Grammar<Kind, Field>> = LazyLock::new(|| Grammar::new(tree_sitter_rust::LANGUAGE.into()));
+static GRAMMAR: LazyLock<Grammar<Kind, Field>> =
+    LazyLock::new(|| Grammar::new(tree_sitter_rust::LANGUAGE.into(), &FORKS));
 
 mod terms {
     use crate::syntax::terms;

@@ -87,6 +87,12 @@ impl Target {
     }
 }
 
+/// A binary needs no command, since its `main` is found by name.
+pub(super) fn described(file_name: &str, text: &str) -> Option<crate::Package> {
+    let Package { name, declared, .. } = Package::read(file_name, text)?;
+    Some(crate::Package { name, roots: declared.into_iter().next()?.roots, commands: Vec::new() })
+}
+
 fn texts(list: Option<&Item>) -> impl Iterator<Item = String> {
     list.and_then(Item::as_array).into_iter().flatten().filter_map(|item| item.as_str().map(String::from))
 }

@@ -4,13 +4,33 @@ use girder_model::Manifest;
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
-use crate::paths;
+use crate::{Package, paths};
 
 /// Conditions in `exports`, those likeliest to lead to source first. Any others follow as written.
 const CONDITIONS: &[&str] = &["source", "development", "types", "import", "default", "require"];
 
 pub(super) fn is_compiler_config(name: &str) -> bool {
     (name.starts_with("tsconfig") || name.starts_with("jsconfig")) && name.ends_with(".json")
+}
+
+fn parse(text: &str) -> Option<Value> {
+    jsonc_parser::parse_to_serde_value(text, &jsonc_parser::ParseOptions::default()).ok()
+}
+
+pub(super) fn described(file_name: &str, text: &str) -> Option<Package> {
+    let manifest = (file_name == "package.json").then(|| parse(text))??;
+    let name = manifest["name"].as_str()?.to_owned();
+    let exports = manifest["exports"].get(".").unwrap_or(&manifest["exports"]);
+    let declared = [&manifest["source"], exports, &manifest["module"], &manifest["main"]].into_iter().flat_map(strings);
+    // What is declared is often the output of a build.
+    let usual = ["src/index.ts", "src/index.tsx", "src/index.js", "index.ts", "index.js"];
+    let roots = declared.chain(usual).map(str::to_owned).collect();
+    let only = (name.rsplit('/').next()?, &manifest["bin"]);
+    let several = manifest["bin"].as_object().into_iter().flatten().map(|(command, runs)| (command.as_str(), runs));
+    let commands = [only].into_iter().chain(several).chain([("npm start", &manifest["scripts"]["start"])]);
+    let commands =
+        commands.filter_map(|(command, runs)| Some((command.to_owned(), runs.as_str()?.to_owned()))).collect();
+    Some(Package { name, roots, commands })
 }
 
 #[derive(Default)]
@@ -33,8 +53,6 @@ pub(super) struct CompilerConfig {
 
 impl Manifests {
     pub(super) fn new(manifests: &[Manifest]) -> Self {
-        let parse =
-            |text| jsonc_parser::parse_to_serde_value::<Value>(text, &jsonc_parser::ParseOptions::default()).ok();
         let own = manifests.iter().filter(|manifest| manifest.path.ends_with(".json"));
         let parsed: Vec<(&str, Value)> =
             own.filter_map(|manifest| Some((manifest.path, parse(manifest.text)?))).collect();

@@ -24,6 +24,7 @@ use girder_model::{
 use rustc_hash::FxHashMap;
 
 use crate::builder::{Builder, Exprs, Want};
+use crate::complexity::Forks;
 use crate::prelude::Preludes;
 use crate::runner::flagged;
 use crate::syntax::{self, Grammar};
@@ -44,6 +45,7 @@ const fn dialect(name: &'static str, extensions: &'static [&'static str], lower:
         lower,
         is_manifest: |name| name == "package.json" || manifests::is_compiler_config(name),
         manifest_fault: crate::manifest_faults::in_json,
+        package: manifests::described,
         runner: runner::commands,
         tests_in: |file, _| flagged(file, is_test_file(file.path)),
         is_test_file,
@@ -63,6 +65,13 @@ fn is_runner_setup(name: &str) -> bool {
     name.starts_with("setup.")
         || is_of_a_runner && ["config.", "setup", "rc.", "workspace."].iter().any(|word| name.contains(word))
 }
+
+const FORKS: Forks = Forks {
+    conditionals: Words("if_statement ternary_expression"),
+    switches: Words("switch_statement"),
+    arms: Words("switch_case switch_default catch_clause"),
+    loops: Words("for_statement for_in_statement while_statement do_statement"),
+};
 
 const INDIRECTION: Indirection = Indirection {
     protocol_methods: Words(
@@ -121,9 +130,9 @@ impl Rules for TypeScriptRules {
 type Lazy = LazyLock<Grammar<Kind, Field>>;
 
 static PRELUDES: LazyLock<Preludes> = LazyLock::new(|| Preludes::new(include_str!("prelude.txt"), "//- "));
-static TS_GRAMMAR: Lazy = LazyLock::new(|| Grammar::new(tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into()));
-static TSX_GRAMMAR: Lazy = LazyLock::new(|| Grammar::new(tree_sitter_typescript::LANGUAGE_TSX.into()));
-static JS_GRAMMAR: Lazy = LazyLock::new(|| Grammar::new(tree_sitter_javascript::LANGUAGE.into()));
+static TS_GRAMMAR: Lazy = LazyLock::new(|| Grammar::new(tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(), &FORKS));
+static TSX_GRAMMAR: Lazy = LazyLock::new(|| Grammar::new(tree_sitter_typescript::LANGUAGE_TSX.into(), &FORKS));
+static JS_GRAMMAR: Lazy = LazyLock::new(|| Grammar::new(tree_sitter_javascript::LANGUAGE.into(), &FORKS));
 
 mod terms {
     use crate::syntax::terms;
