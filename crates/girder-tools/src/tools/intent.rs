@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use crate::call::Call;
 use crate::error::Outcome;
+use crate::tools::ranking::rank;
 use crate::views::{Declared, by_file};
 use crate::{ErrorCode, ToolError};
 
@@ -41,7 +42,7 @@ pub(crate) fn subjects(call: &Call) -> Outcome<(Vec<NodeId>, Option<Choice>)> {
         }
         _ => return Err(ToolError::invalid("pass either `nodes` (names) or `intent` (a description)").into()),
     };
-    let hits = call.graph.search(intent, &Filter::default(), call.control)?;
+    let hits = rank(call, intent, &Filter::default())?;
     let Some(best) = hits.first() else {
         let message = format!("no definition has any word of `{intent}`; try other words, or search_code in text mode");
         let message = [vec![message], call.gaps(Some(intent))].concat().join("\n");

@@ -6,6 +6,7 @@ pub(crate) mod impacted;
 mod intent;
 mod observed;
 pub(crate) mod orient;
+mod ranking;
 pub(crate) mod review;
 pub(crate) mod search;
 pub(crate) mod source;

@@ -9,6 +9,7 @@ use serde::Serialize;
 use crate::call::Call;
 use crate::error::Outcome;
 use crate::reply::{Page, Report};
+use crate::tools::ranking::rank;
 use crate::views::{Declared, by_file, line_at, lines, put, some};
 use crate::{Reply, ToolError};
 
@@ -44,7 +45,7 @@ pub(crate) fn run(call: &Call) -> Outcome<Reply> {
     let mode = call.arguments.text("mode").unwrap_or("symbols");
     let mut hits = Vec::new();
     let page = if mode == "symbols" {
-        let all = call.graph.search(query, &filter, call.control)?;
+        let all = rank(call, query, &filter)?;
         let (shown, page) = call.page(&all, 10);
         for hit in shown {
             let score = (hit.score * 1000.0).round() / 1000.0;
