@@ -21,8 +21,8 @@ export interface Project {
   impactedTests(params?: ImpactedTestsParams): Promise<ImpactedTestsResult>;
   /** Lists the definitions that changed since a git ref. */
   reviewChanges(params?: ReviewChangesParams): Promise<ReviewChangesResult>;
-  /** Gives a node's source, callers, callees, tests and impact at once. */
-  orient(params: OrientParams): Promise<OrientResult>;
+  /** Gives a node's source, callers, callees, tests and impact at once; with no node, a map of the project. */
+  orient(params?: OrientParams): Promise<OrientResult>;
 }
 
 export interface GirderError extends Error {
@@ -198,6 +198,8 @@ export interface Item extends Place {
   /** What decided the edge. */
   rule?: string;
   sites: Site[];
+  /** For the neighbours of an `intent` in `orient`. */
+  signature?: string;
   /** Why an `unused` definition may be used after all. */
   doubt?: string;
 }
@@ -244,8 +246,26 @@ export interface Overview extends Source, Noted {
   implementations: Item[];
   tests: Test[];
   impact: Item[];
-  /** The whole length of each list. */
-  totals: Record<"callers" | "callees" | "implementations" | "tests" | "impact", number>;
+  /** The whole length of each list; null where the search stopped early, which a `limit` prevents. */
+  totals: Record<"callers" | "callees" | "implementations", number> & Record<"tests" | "impact", number | null>;
+  /** Of a function or a test. */
+  complexity: Record<"decisions" | "loops" | "nesting" | "parameters" | "lines", number> | null;
+  /** Where there was no room for a type's or a file's outline. */
+  members?: { name: string; kind: string; line: number }[];
+}
+
+/** Its page is of `definitions`. */
+export interface ProjectMap extends Page {
+  /** How many files are mapped, by language. */
+  files: Record<string, number>;
+  left_out: Partial<Record<"test" | "example" | "generated" | "vendored", number>>;
+  /** `commands` gives what each command runs. */
+  packages: { name: string | null; root: string | null; commands: Record<string, string> }[];
+  mains: Place[];
+  /** The most central first, as are `definitions`. */
+  folders: { path: string; files: number }[];
+  /** `users` counts the other files that use it, and `summary` is the start of its doc comment. */
+  definitions: (Place & { users: number; summary: string })[];
 }
 
 export interface GetSourceResult extends Page, Choice, Noted {
@@ -288,4 +308,6 @@ export interface ReviewChangesResult extends Page, Noted {
 export interface OrientResult extends Choice, Partial<Noted> {
   nodes: Overview[];
   total: number;
+  /** For no node or a folder, when `nodes` is empty. */
+  map?: ProjectMap;
 }

@@ -10,11 +10,11 @@ use girder_model::{DefFlags, DefId, DefKey, Definition, Dispatch, FileId, Outlin
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::Result;
 use crate::error::proceed;
 use crate::impact::Edge;
 use crate::memo::{Memo, once};
 use crate::sites::{FileSites, Shape, SiteId};
+use crate::{Central, Result, Role};
 
 /// A definition, or a file with its top-level code. Ordered by path, then by position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -133,6 +133,8 @@ pub struct Graph {
     pub(crate) starters: Memo<(), NodeId>,
     /// By language family: each word in the text of a macro, with that macro. Sorted.
     pub(crate) macro_words: Memo<String, (String, NodeId)>,
+    pub(crate) roles: Memo<(), Role>,
+    pub(crate) central: Memo<(), Central>,
     manifest_faults: OnceLock<Vec<(String, ManifestFault)>>,
 }
 
@@ -154,6 +156,8 @@ impl Graph {
             module_loaders: Memo::default(),
             starters: Memo::default(),
             macro_words: Memo::default(),
+            roles: Memo::default(),
+            central: Memo::default(),
             manifest_faults: OnceLock::new(),
         }
     }

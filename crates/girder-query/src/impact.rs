@@ -108,6 +108,8 @@ pub(crate) struct Reach {
     pub(crate) arrivals: Vec<Reached>,
     /// The position of each node's most certain arrival.
     surest: FxHashMap<NodeId, usize>,
+    /// False if the search stopped with arrivals still to come.
+    pub(crate) is_whole: bool,
 }
 
 impl Reach {
@@ -127,8 +129,25 @@ impl Reach {
 impl Graph {
     /// What may behave differently or stop compiling when a node changes, up to `depth` steps away.
     pub fn impact(&self, id: NodeId, depth: u32, control: &Control) -> Result<Relatives> {
+        Ok(Relatives { items: self.nearest_impact(id, depth, usize::MAX, control)?.0, outside: Vec::new() })
+    }
+
+    /// No more than about the `most` nearest of [`Graph::impact`], and whether those are all.
+    pub fn nearest_impact(
+        &self,
+        id: NodeId,
+        depth: u32,
+        most: usize,
+        control: &Control,
+    ) -> Result<(Vec<Related>, bool)> {
         let starts = self.whole(id)?.into_iter().map(|node| Reached::start(node, Certainty::Must, 0));
-        let reach = self.reach(starts, Breadth::Shown, control, |from, _| (from.depth < depth).then_some(1))?;
+        let mut seen = 0;
+        let stops_at = |arrival: &Reached| {
+            seen += usize::from(arrival.depth > 0);
+            seen > most
+        };
+        let reach =
+            self.reach(starts, Breadth::Shown, control, stops_at, |from, _| (from.depth < depth).then_some(1))?;
         let mut items: Vec<Related> = (reach.nodes())
             .filter(|arrival| arrival.depth > 0)
             .map(|arrival| {
@@ -146,7 +165,7 @@ impl Graph {
         items.sort_by_cached_key(|item| {
             (item.depth, item.certainty, item.in_another_build(), self.node(item.node).is_test_code(), item.node)
         });
-        Ok(Relatives { items, outside: Vec::new() })
+        Ok((items, reach.is_whole))
     }
 
     /// The shortest of the most certain chains from one node to another: each step with its sites, and last the
@@ -155,7 +174,8 @@ impl Graph {
         let origins = self.whole(from)?;
         for loosest in [Tie::Encloses, Tie::UsesValue] {
             let goals = self.whole(to)?.into_iter().map(|node| Reached::start(node, Certainty::Must, 0));
-            let reach = self.reach(goals, Breadth::Shown, control, |_, edge| (edge.tie <= loosest).then_some(1))?;
+            let reach =
+                self.reach(goals, Breadth::Shown, control, |_| false, |_, edge| (edge.tie <= loosest).then_some(1))?;
             let arrivals = origins.iter().filter_map(|origin| Some(reach.arrivals[*reach.surest.get(origin)?]));
             let Some(first) = arrivals.min_by_key(|arrival| (arrival.certainty, arrival.depth)) else { continue };
             let mut items = Vec::new();
@@ -192,9 +212,10 @@ impl Graph {
         starts: impl IntoIterator<Item = Reached>,
         breadth: Breadth,
         control: &Control,
+        mut stops_at: impl FnMut(&Reached) -> bool,
         price: impl Fn(&Reached, &Edge) -> Option<u32>,
     ) -> Result<Reach> {
-        let mut reach = Reach { arrivals: Vec::new(), surest: FxHashMap::default() };
+        let mut reach = Reach { arrivals: Vec::new(), surest: FxHashMap::default(), is_whole: true };
         let mut queue: BinaryHeap<_> = starts.into_iter().map(Reverse).collect();
         // The least cost queued for each node at each certainty or better, to keep hopeless arrivals out.
         let mut queued = FxHashMap::<NodeId, [u32; 4]>::default();
@@ -204,6 +225,10 @@ impl Graph {
             if reach.surest.get(&arrival.node).is_some_and(|&best| reach.arrivals[best].certainty <= arrival.certainty)
             {
                 continue;
+            }
+            if stops_at(&arrival) {
+                reach.is_whole = false;
+                break;
             }
             let previous = reach.arrivals.len();
             reach.surest.insert(arrival.node, previous);
@@ -227,9 +252,14 @@ impl Graph {
         Ok(reach)
     }
 
-    /// Everything that a change can arrive at, the likeliest first.
-    pub(crate) fn reach_all(&self, starts: Vec<Reached>, control: &Control) -> Result<Reach> {
-        self.reach(starts, Breadth::UnseenToo, control, |_, edge| Some(edge.cost))
+    /// Everything that a change can arrive at, the likeliest first, up to the arrival that it `stops_at`.
+    pub(crate) fn reach_all(
+        &self,
+        starts: Vec<Reached>,
+        stops_at: impl FnMut(&Reached) -> bool,
+        control: &Control,
+    ) -> Result<Reach> {
+        self.reach(starts, Breadth::UnseenToo, control, stops_at, |_, edge| Some(edge.cost))
     }
 
     /// All but those that only guess at a node.

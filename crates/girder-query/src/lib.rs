@@ -10,6 +10,7 @@
 //! - A site that could mean a definition is among its uses, with the certainty that it has.
 //! - A name that fits several definitions, or none, is an [`Error`] and never a guess.
 
+mod centrality;
 mod compare;
 mod error;
 mod graph;
@@ -27,15 +28,18 @@ mod pairing;
 mod paths;
 mod relations;
 mod review;
+mod roles;
 mod runners;
 mod search;
 mod selection;
 mod signature;
 mod sites;
+mod survey;
 mod tokens;
 mod unseen;
 mod unused;
 
+pub use centrality::Central;
 pub use compare::{ChangeKind, Difference, Edited, Side, Spot, compare, shared_name};
 pub use error::{Error, Result};
 pub use graph::{Graph, Node, NodeId};
@@ -46,9 +50,11 @@ pub use misfits::Misfit;
 pub use paths::{folder_of, module_name};
 pub use relations::{Basis, Related, Relatives};
 pub use review::{Change, Former, Review};
+pub use roles::Role;
 pub use search::{Filter, Hit, TextHit};
 pub use selection::{Selection, Widening, WideningCause};
 pub use signature::{Fit, SignatureChange};
 pub use sites::{Site, SiteId, Use};
+pub use survey::{Area, Package, Survey};
 pub use tokens::word_offsets;
 pub use unused::Doubt;

@@ -8,7 +8,7 @@ use crate::paths::{folder_of, stem_of};
 use crate::{Graph, NodeId, Relatives, Result, Use};
 
 /// The files that stand for their folder.
-const INDEXES: &[&str] = &["__init__", "index", "lib", "mod"];
+pub(crate) const INDEXES: &[&str] = &["__init__", "index", "lib", "mod"];
 /// An import in these has a site for the name that it takes and none for its package.
 const IMPORTS_NAMES_ONLY: &[&str] = &["java", "rust"];
 

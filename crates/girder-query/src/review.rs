@@ -165,7 +165,8 @@ impl Graph {
     /// The unchanged definitions that depend on changed ones, the likeliest first.
     pub fn affected(&self, changes: &[Change], control: &Control) -> Result<Vec<Reached>> {
         let changed = changes.iter().filter(|change| change.edited != Edited::Imports).filter_map(|change| change.node);
-        let reach = self.reach_all(changed.map(|node| Reached::start(node, Certainty::Must, 0)).collect(), control)?;
+        let reach =
+            self.reach_all(changed.map(|node| Reached::start(node, Certainty::Must, 0)).collect(), |_| false, control)?;
         Ok(reach.nodes().filter(|arrival| arrival.depth > 0 && !arrival.node.is_file()).collect())
     }
 

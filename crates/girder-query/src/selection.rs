@@ -12,6 +12,8 @@ use crate::{ChangeKind, Graph, NodeId, Reached, Result, Review};
 const WIDENED_COST: u32 = 10_000;
 /// A test that starts a program comes after those a few certain calls away.
 const STARTER_COST: u32 = 120;
+/// A search that is bounded still goes on until it has so many tests to rank.
+const ENOUGH_TESTS: usize = 50;
 /// Files that people read and programs do not, by extension or by name.
 const PROSE: &[&str] = &["md", "rst", "adoc", "license", "licence", "notice", "authors", "gitignore"];
 
@@ -27,6 +29,11 @@ pub struct Selection {
 }
 
 impl Selection {
+    /// False if a bound ended the search, so that there may be more tests, and surer paths to these.
+    pub fn is_whole(&self) -> bool {
+        self.reach.is_whole
+    }
+
     /// The nodes that lead from a test to the change, without the test.
     pub fn trail(&self, test: Reached) -> impl Iterator<Item = NodeId> {
         self.reach.trail(test).skip(1).map(|arrival| arrival.node)
@@ -55,12 +62,19 @@ struct Origins {
     changed: Vec<NodeId>,
     removed: usize,
     opaque: Vec<String>,
+    /// How many definitions the search need pass, if not all.
+    bound: Option<usize>,
 }
 
 impl Graph {
     /// The tests that can reach any of these nodes.
     pub fn tests_of(&self, nodes: &[NodeId], control: &Control) -> Result<Selection> {
         self.select(self.origins(nodes.to_vec())?, control)
+    }
+
+    /// As [`Graph::tests_of`], but it stops once it has passed `bound` definitions and has enough tests to rank.
+    pub fn nearest_tests(&self, id: NodeId, bound: usize, control: &Control) -> Result<Selection> {
+        self.select(Origins { bound: Some(bound), ..self.origins(vec![id])? }, control)
     }
 
     /// As [`Graph::tests_of`], widened by the `opaque` files, which are not indexed source.
@@ -106,7 +120,7 @@ impl Graph {
     }
 
     fn select(&self, origins: Origins, control: &Control) -> Result<Selection> {
-        let Origins { mut starts, changed, removed, opaque } = origins;
+        let Origins { mut starts, changed, removed, opaque, bound } = origins;
         let (prose, opaque): (Vec<_>, Vec<_>) = opaque.into_iter().partition(|path| self.is_prose(path));
         let widenings: Vec<Widening> = opaque.into_iter().map(|path| self.widening(path)).collect();
         for folder in widenings.iter().map(|widening| &widening.folder).collect::<FxHashSet<_>>() {
@@ -117,7 +131,14 @@ impl Graph {
             let starters = self.program_starters()?;
             starts.extend(starters.iter().map(|&starter| Reached::start(starter, Certainty::Unknown, STARTER_COST)));
         }
-        let reach = self.reach_all(starts, control)?;
+        let (mut passed, mut found) = (0, 0);
+        let stops_at = |arrival: &Reached| {
+            let Some(bound) = bound else { return false };
+            passed += usize::from(arrival.depth > 0);
+            found += usize::from(self.node(arrival.node).is_test());
+            passed > bound && found > ENOUGH_TESTS
+        };
+        let reach = self.reach_all(starts, stops_at, control)?;
         let tests = reach.nodes().filter(|arrival| self.node(arrival.node).is_test()).collect();
         let tests = self.likeliest_first(tests, &changed, &reach);
         Ok(Selection { tests, changed: changed.len() + removed, widenings, prose, reach })

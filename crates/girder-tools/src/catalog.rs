@@ -154,12 +154,13 @@ static CATALOG: &[Tool] = &[
     Tool {
         name: "orient",
         command: "orient",
-        description: "Start here before changing code: its source, callers, callees, tests and impact in one call.",
+        description: "Start here before changing code: its source, callers, callees, tests and impact in one call. \
+            With no arguments, a map of the project.",
         arguments: &[
             NODES,
             INTENT,
             optional("depth", Integer, "Levels of callers and callees"),
-            optional("detail", Choice(&["overview", "context", "full"]), "Default context"),
+            optional("detail", Choice(&["overview", "context", "full"]), "About 200, 600 or 1500 tokens"),
             optional("budget", Integer, "Tokens to spend"),
             LIMIT,
             OFFSET,

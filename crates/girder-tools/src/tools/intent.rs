@@ -17,6 +17,8 @@ pub(crate) struct Choice {
     confidence: &'static str,
     /// The best first, which is the one chosen.
     candidates: Vec<Declared>,
+    #[serde(skip)]
+    nodes: Vec<NodeId>,
 }
 
 impl Choice {
@@ -24,8 +26,18 @@ impl Choice {
         format!("best match, with {} confidence:\n", self.confidence)
     }
 
-    pub(crate) fn rivals(&self) -> String {
-        match &self.candidates[1..] {
+    pub(crate) fn is_sure(&self) -> bool {
+        self.confidence == "high"
+    }
+
+    /// The candidates, the best first.
+    pub(crate) fn nodes(&self) -> impl Iterator<Item = NodeId> {
+        self.nodes.iter().copied()
+    }
+
+    /// The candidates after the first `shown`.
+    pub(crate) fn rivals(&self, shown: usize) -> String {
+        match &self.candidates[shown..] {
             [] => String::new(),
             rivals => "other candidates:\n".to_owned() + &by_file(rivals.iter().map(|it| (&*it.place.file, it.row()))),
         }
@@ -48,8 +60,9 @@ pub(crate) fn subjects(call: &Call) -> Outcome<(Vec<NodeId>, Option<Choice>)> {
         let message = [vec![message], call.gaps(Some(intent))].concat().join("\n");
         return Err(ToolError::new(ErrorCode::NotFound, message).into());
     };
-    let candidates = hits.iter().take(CANDIDATES).map(|hit| Declared::of(call, hit.node)).collect::<Outcome<_>>()?;
-    Ok((vec![best.node], Some(Choice { confidence: confidence(best, &hits[1..]), candidates })))
+    let nodes: Vec<NodeId> = hits.iter().take(CANDIDATES).map(|hit| hit.node).collect();
+    let candidates = nodes.iter().map(|&node| Declared::of(call, node)).collect::<Outcome<_>>()?;
+    Ok((vec![best.node], Some(Choice { confidence: confidence(best, &hits[1..]), candidates, nodes })))
 }
 
 /// A match is trusted by how far it stands above the next.

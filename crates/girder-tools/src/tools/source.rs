@@ -62,10 +62,10 @@ impl Report for Sources {
     }
 
     fn text(&self, rows: usize) -> String {
-        let fitted = |source: &Source| source.clone().fitted(TEXT_LIMIT - MARGIN, false).text();
+        let fitted = |source: &Source| source.clone().within_bytes(TEXT_LIMIT - MARGIN).text();
         let sources: Vec<String> = self.sources[..rows].iter().map(fitted).collect();
         let (opening, rivals) =
-            self.choice.as_ref().map(|choice| (choice.opening(), choice.rivals())).unwrap_or_default();
+            self.choice.as_ref().map(|choice| (choice.opening(), choice.rivals(1))).unwrap_or_default();
         [opening, sources.join("\n"), self.page.footer(rows), lines(&self.notes), rivals].concat()
     }
 }

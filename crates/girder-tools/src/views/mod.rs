@@ -3,6 +3,7 @@
 pub(crate) mod gaps;
 mod relatives;
 mod source;
+mod tokens;
 
 use std::fmt::Display;
 
@@ -11,6 +12,7 @@ use girder_query::Node;
 pub(crate) use relatives::{Layout, Listing};
 use serde::Serialize;
 pub(crate) use source::{Excerpt, Source};
+pub(crate) use tokens::tokens;
 
 /// The longest line of code and the longest signature that are shown whole, in bytes.
 const LINE_WIDTH: usize = 120;

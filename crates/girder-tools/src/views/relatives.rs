@@ -3,19 +3,26 @@
 use std::collections::HashMap;
 
 use girder_model::Certainty;
-use girder_query::{Basis, Related, Use};
+use girder_query::{Basis, NodeId, Related, Use};
 use serde::Serialize;
 
-use super::{Place, by_file, line_at, put, some, tally};
+use super::{Declared, Place, by_file, line_at, put, some, tally};
 use crate::call::Call;
 use crate::error::Outcome;
 use crate::reply::Page;
 
-/// How many lines of one user are quoted; the rest are given by number.
-const QUOTED_SITES: usize = 3;
+const SITES: Quota = Quota { quoted: 3, numbered: 40 };
+const BRIEF_SITES: Quota = Quota { quoted: 1, numbered: 4 };
 /// Above this many candidates, a guessed callee is one line and not a list.
 const LISTED_GUESSES: usize = 2;
 const ANOTHER_BUILD: &str = "may, in another build";
+
+/// How many lines of one user are quoted, and how many more are given by number.
+#[derive(Clone, Copy)]
+struct Quota {
+    quoted: usize,
+    numbered: usize,
+}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Layout {
@@ -45,6 +52,11 @@ pub(crate) struct Item {
     sites: Vec<Site>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub doubt: Option<&'static str>,
+    /// If it is there, the text gives it in place of the sites.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    signature: Option<String>,
+    #[serde(skip)]
+    id: NodeId,
 }
 
 #[derive(Serialize)]
@@ -78,6 +90,8 @@ pub(crate) struct Listing {
     /// Whether the text gives rules.
     #[serde(skip)]
     pub explains: bool,
+    #[serde(skip)]
+    quota: Quota,
 }
 
 impl Listing {
@@ -100,6 +114,8 @@ impl Listing {
                 in_another_build: related.in_another_build(),
                 sites,
                 doubt: None,
+                signature: None,
+                id: related.node,
             });
         }
         let mut crowds = HashMap::new();
@@ -115,7 +131,20 @@ impl Listing {
             layout,
             crowds,
             explains: false,
+            quota: SITES,
         })
+    }
+
+    /// Quotes one line of each item.
+    pub(crate) fn brief(self) -> Self {
+        Self { quota: BRIEF_SITES, ..self }
+    }
+
+    pub(crate) fn with_signatures(mut self, call: &Call) -> Outcome<Self> {
+        for item in self.items.iter_mut().filter(|item| !item.id.is_file()) {
+            item.signature = Some(call.signature(item.id)?);
+        }
+        Ok(self)
     }
 
     /// The first `rows` items, under a heading wherever their distance, certainty or doubt changes.
@@ -145,9 +174,7 @@ impl Listing {
                 put!(text, "{}:", heading.join(", "));
             }
             let (crowded, listed): (Vec<&Item>, Vec<&Item>) = group.iter().partition(|item| self.crowd(item).is_some());
-            text += &by_file(
-                listed.into_iter().map(|item| (item.place.file.as_str(), item.rows(self.layout, self.explains))),
-            );
+            text += &by_file(listed.into_iter().map(|item| (item.place.file.as_str(), item.rows(self))));
             let crowded: indexmap::IndexSet<String> = crowded.into_iter().filter_map(|item| self.crowd(item)).collect();
             if !crowded.is_empty() {
                 put!(text, "{}", some(crowded, usize::MAX));
@@ -170,7 +197,10 @@ impl Item {
         self.rule.as_ref().filter(|_| explains).map_or_else(String::new, |rule| format!("  [{rule}]"))
     }
 
-    fn rows(&self, layout: Layout, explains: bool) -> String {
+    fn rows(&self, &Listing { layout, explains, quota, .. }: &Listing) -> String {
+        if let Some(signature) = self.signature.clone() {
+            return Declared { place: self.place.clone(), signature }.row();
+        }
         let reason = self.reason(explains);
         let label = self.place.title();
         let via = self.via.as_ref().map_or_else(String::new, |via| format!("  via {}", via.short()));
@@ -183,7 +213,7 @@ impl Item {
             return format!("{} {label}{via}{reason}", self.place.line);
         }
         let mut text = String::new();
-        let (quoted, rest) = sites.split_at(sites.len().min(QUOTED_SITES));
+        let (quoted, rest) = sites.split_at(sites.len().min(quota.quoted));
         for (position, site) in quoted.iter().enumerate() {
             let differs = site.certainty > self.certainty || site.in_another_build && !self.in_another_build;
             let via = if layout == Layout::Dependents { via.as_str() } else { "" };
@@ -194,7 +224,7 @@ impl Item {
             }
         }
         if !rest.is_empty() {
-            put!(text, "also {}", some(rest.iter().map(|site| site.line), 40));
+            put!(text, "also {}", numbered(rest, quota.numbered));
         }
         text
     }
@@ -208,6 +238,19 @@ impl Item {
                 format!("{}\n  {} {}{remarks}\n", self.place.node, site.line, site.text)
             }
         }
+    }
+}
+
+/// `3, 7-9, 12 and 4 more`: no more than `most` lines or runs of lines.
+fn numbered(sites: &[&Site], most: usize) -> String {
+    let runs = sites.chunk_by(|site, next| site.line + 1 == next.line);
+    let written = runs.clone().take(most).map(|run| match run {
+        [first, .., last] => format!("{}-{}", first.line, last.line),
+        _ => run[0].line.to_string(),
+    });
+    match runs.skip(most).map(<[_]>::len).sum() {
+        0_usize => some(written, most),
+        more => format!("{} and {more} more", some(written, most)),
     }
 }
 

@@ -4,7 +4,7 @@ use girder_model::{DefFlags, DefKind, Definition};
 use girder_query::NodeId;
 use serde::Serialize;
 
-use super::{Declared, Place, by_file, clipped, count, put};
+use super::{Declared, Place, by_file, clipped, count, put, some, tokens};
 use crate::call::Call;
 use crate::error::Outcome;
 
@@ -19,6 +19,10 @@ pub(crate) enum Excerpt {
     /// Its header and the start of its doc comment.
     Header,
     Usual,
+    /// Its members' signatures, however short it is.
+    Outline,
+    /// Its header and its members' names.
+    Names,
     /// Its full text from a line on, whatever it is.
     From(u32),
 }
@@ -29,6 +33,16 @@ struct Line {
     text: String,
     /// Left out first when room is short.
     is_long_doc: bool,
+}
+
+#[derive(Clone, Serialize)]
+struct Member {
+    name: String,
+    kind: String,
+    line: u32,
+    /// The heading that it stands under.
+    #[serde(skip)]
+    group: &'static str,
 }
 
 #[derive(Clone)]
@@ -42,6 +56,8 @@ pub(crate) struct Source {
     is_outline: bool,
     /// A type's methods that are written apart from it.
     methods: Vec<Declared>,
+    /// In place of members' signatures.
+    names: Vec<Member>,
     /// What was left out, and how to get it.
     cuts: Vec<String>,
 }
@@ -56,9 +72,12 @@ impl Source {
             None => (1, graph.outline(id)?.lines),
         };
         let children = graph.children(id)?;
-        let is_outline = !matches!(excerpt, Excerpt::From(_))
-            && !children.is_empty()
-            && node.definition.is_none_or(|definition| is_container(definition) && end_line - first > LARGE);
+        let is_outline = match excerpt {
+            _ if children.is_empty() => false,
+            Excerpt::Usual => node.definition.is_none_or(|it| is_container(it) && end_line - first > LARGE),
+            Excerpt::Outline => true,
+            Excerpt::Header | Excerpt::Names | Excerpt::From(_) => false,
+        };
         let first_child =
             children.first().and_then(|&child| graph.node(child).definition).map(|child| child.first_line);
         let line_of = |offset: u32| text[..text.floor_char_boundary(offset as usize)].matches('\n').count() as u32 + 1;
@@ -66,15 +85,21 @@ impl Source {
         let doc = doc.map_or((0, 0), |doc| (line_of(doc.start), line_of(doc.end - 1)));
         let shown = match (excerpt, node.definition) {
             (Excerpt::From(line), _) => line.max(first)..end_line + 1,
-            (_, None) if is_outline => 0..0,
-            (Excerpt::Header, Some(definition)) => first..line_of(definition.signature.end).max(doc.1) + 1,
+            (_, None) if !children.is_empty() => 0..0,
+            (Excerpt::Header | Excerpt::Names, Some(definition)) => {
+                first..line_of(definition.signature.end).max(doc.1) + 1
+            }
             _ if is_outline => first..first_child.unwrap_or(end_line).max(node.line() + 1),
             _ => first..end_line + 1,
+        };
+        // The last line of a doc comment is worth keeping only if it is there to close it.
+        let is_long_doc = |number, text: &str| {
+            (doc.0 + DOC_LINES..=doc.1).contains(&number) && (number < doc.1 || text.contains(char::is_alphanumeric))
         };
         let lines = text.lines().zip(1..).filter(|(_, number)| shown.contains(number)).map(|(text, number)| Line {
             number,
             text: text.to_owned(),
-            is_long_doc: (doc.0 + DOC_LINES..doc.1).contains(&number),
+            is_long_doc: is_long_doc(number, text),
         });
         let mut source = Self {
             place: call.place(id),
@@ -83,18 +108,19 @@ impl Source {
             lines: lines.collect(),
             is_outline,
             methods: Vec::new(),
+            names: if excerpt == Excerpt::Names { names(call, id)? } else { Vec::new() },
             cuts: Vec::new(),
         };
-        if excerpt == Excerpt::Header || is_outline {
-            source.shorten_doc();
+        if matches!(excerpt, Excerpt::Header | Excerpt::Outline | Excerpt::Names) || is_outline {
+            source = source.with_short_doc();
         }
-        if is_outline && (excerpt == Excerpt::Usual || id.is_file()) {
+        if is_outline {
             source
                 .lines
                 .truncate(source.lines.iter().rposition(|line| !line.text.trim().is_empty()).map_or(0, |it| it + 1));
             source.add_signatures(call, id, usize::from(!id.is_file()))?;
         }
-        if excerpt == Excerpt::Usual {
+        if matches!(excerpt, Excerpt::Usual | Excerpt::Outline) {
             let apart = graph.members(id)?.into_iter().filter(|&member| graph.node(member).parent() != Some(id));
             source.methods =
                 apart.filter(|_| !id.is_file()).map(|it| Declared::of(call, it)).collect::<Outcome<_>>()?;
@@ -103,6 +129,11 @@ impl Source {
             source.enclosing.insert(0, Declared::of(call, parent)?);
         }
         Ok(source)
+    }
+
+    /// Whether it can be shown as an outline, or by names.
+    pub(crate) fn has_members(call: &Call, id: NodeId) -> Outcome<bool> {
+        Ok(call.graph.node(id).definition.is_none_or(is_container) && !call.graph.members(id)?.is_empty())
     }
 
     fn add_signatures(&mut self, call: &Call, id: NodeId, indent: usize) -> Outcome<()> {
@@ -123,43 +154,68 @@ impl Source {
         Ok(())
     }
 
-    fn shorten_doc(&mut self) {
+    pub(crate) fn with_short_doc(mut self) -> Self {
         if self.lines.iter().filter(|line| line.is_long_doc).count() > 1 {
             self.lines.dedup_by(|line, previous| line.is_long_doc && previous.is_long_doc);
             self.lines.iter_mut().filter(|line| line.is_long_doc).for_each(|line| line.text = "…".to_owned());
         }
+        self
     }
 
-    /// Cuts it down to about `room` bytes of text. With `code_first`, a long doc comment goes before any code does.
-    pub(crate) fn fitted(mut self, room: usize, code_first: bool) -> Self {
-        if code_first && self.text().len() > room {
-            self.shorten_doc();
+    pub(crate) fn is_cut(&self) -> bool {
+        !self.cuts.is_empty()
+    }
+
+    pub(crate) fn within_bytes(self, room: usize) -> Self {
+        self.fitted(room, str::len)
+    }
+
+    /// A long doc comment goes before any code does, and all of a doc comment before the header.
+    pub(crate) fn within_tokens(mut self, room: usize) -> Self {
+        if tokens(&self.text()) > room {
+            self = self.with_short_doc();
         }
-        let mut left = room.saturating_sub(self.heading().len());
-        let mut fits = |size: usize| {
-            left = left.saturating_sub(size);
+        let mut fitted = self.clone().fitted(room, tokens);
+        let name_line = self.place.line;
+        if fitted.lines.last().is_some_and(|last| last.number < name_line) {
+            self.lines.retain(|line| line.number >= name_line);
+            fitted = self.fitted(room, tokens);
+        }
+        fitted
+    }
+
+    /// Cuts its text down to about `room`, as `size` measures it.
+    fn fitted(mut self, room: usize, size: fn(&str) -> usize) -> Self {
+        if size(&self.text()) <= room {
+            return self;
+        }
+        let mut left = room.saturating_sub(size(&self.heading()) + size(&self.cut_at(self.end_line)));
+        let mut fits = |text: &str| {
+            left = left.saturating_sub(size(text));
             left > 0
         };
-        let lines = self.lines.iter().take_while(|line| fits(line.text.len() + 6)).count().max(1);
-        let methods = self.methods.iter().take_while(|method| fits(method.row().len() + 3)).count();
+        let lines = self.lines.iter().take_while(|line| fits(&line.row())).count().max(1);
+        let methods = self.methods.iter().take_while(|method| fits(&format!("  {}\n", method.row()))).count();
+        let names = self.names.iter().take_while(|member| fits(&format!("{}, ", member.name))).count();
         if let Some(next) = self.lines.get(lines) {
-            let number = next.number;
-            self.cuts.push(if self.is_outline && code_first {
-                "cut; get_source gives the whole outline".to_owned()
-            } else {
-                format!("cut; get_source with from_line {number} gives the rest, to line {}", self.end_line)
-            });
+            self.cuts.push(self.cut_at(next.number));
             self.lines.truncate(lines);
         }
         if let [only] = &mut self.lines[..] {
             only.text = clipped(&only.text, room.max(200));
         }
-        if methods < self.methods.len() {
-            self.cuts
-                .push(format!("{} not shown; get_source lists them", count(self.methods.len() - methods, "method")));
-            self.methods.truncate(methods);
+        for (shown, all, noun) in [(methods, self.methods.len(), "method"), (names, self.names.len(), "member")] {
+            if shown < all {
+                self.cuts.push(format!("{} not shown; get_source lists them", count(all - shown, noun)));
+            }
         }
+        self.methods.truncate(methods);
+        self.names.truncate(names);
         self
+    }
+
+    fn cut_at(&self, line: u32) -> String {
+        format!("cut; get_source with from_line {line} gives the rest, to line {}", self.end_line)
     }
 
     fn heading(&self) -> String {
@@ -180,12 +236,8 @@ impl Source {
 
     pub(crate) fn text(&self) -> String {
         let mut text = self.heading();
-        for line in &self.lines {
-            match line.text.trim_end() {
-                "" => text.push('\n'),
-                code => put!(text, "{} {code}", line.number),
-            }
-        }
+        text.extend(self.lines.iter().map(Line::row));
+        text += &listed(&self.names);
         if !self.methods.is_empty() {
             text += "methods:\n";
             let row = |method: &Declared| format!("{} {}", method.place.line, method.signature);
@@ -195,11 +247,63 @@ impl Source {
     }
 }
 
+impl Line {
+    fn row(&self) -> String {
+        match self.text.trim_end() {
+            "" => "\n".to_owned(),
+            code => format!("{} {code}\n", self.number),
+        }
+    }
+}
+
+/// The exported members first, each name once. The groups take turns, so that a cut leaves some of each.
+fn names(call: &Call, id: NodeId) -> Outcome<Vec<Member>> {
+    let members = call.graph.members(id)?.into_iter().filter_map(|member| call.graph.node(member).definition);
+    let mut members: Vec<&Definition> = members.filter(|member| member.kind != DefKind::Impl).collect();
+    members.sort_by_key(|member| !member.flags.contains(DefFlags::EXPORTED) || member.name.starts_with('_'));
+    let mut groups = indexmap::IndexMap::<&str, std::collections::HashSet<&str>>::new();
+    let mut names = Vec::new();
+    for Definition { name, kind, line, .. } in members {
+        let group = match kind {
+            DefKind::Test | DefKind::Suite => "titles",
+            DefKind::Module => "modules",
+            DefKind::Variant => "variants",
+            _ if kind.is_type() => "types",
+            _ if kind.is_function() => {
+                if id.is_file() {
+                    "functions"
+                } else {
+                    "methods"
+                }
+            }
+            _ => {
+                if id.is_file() {
+                    "values"
+                } else {
+                    "fields"
+                }
+            }
+        };
+        let seen = groups.entry(group).or_default();
+        if seen.insert(name) {
+            names.push((seen.len(), Member { name: name.clone(), kind: kind.to_string(), line: *line, group }));
+        }
+    }
+    names.sort_by_key(|&(turn, _)| turn);
+    Ok(names.into_iter().map(|(_, member)| member).collect())
+}
+
+fn listed(names: &[Member]) -> String {
+    let mut groups = indexmap::IndexMap::<&str, Vec<&str>>::new();
+    names.iter().for_each(|member| groups.entry(member.group).or_default().push(&member.name));
+    groups.into_iter().map(|(group, names)| format!("{group}: {}\n", some(names, usize::MAX))).collect()
+}
+
 impl Serialize for Source {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let line =
             |line: &Line| if self.is_outline { format!("{} {}", line.number, line.text) } else { line.text.clone() };
-        let json = serde_json::json!({
+        let mut json = serde_json::json!({
             "node": self.place.node,
             "file": self.place.file,
             "line": self.place.line,
@@ -212,6 +316,9 @@ impl Serialize for Source {
             "enclosing": self.enclosing,
             "methods": self.methods,
         });
+        if !self.names.is_empty() {
+            json["members"] = serde_json::json!(self.names);
+        }
         json.serialize(serializer)
     }
 }

@@ -4,6 +4,7 @@ mod arguments;
 mod changes;
 mod hierarchy;
 mod naming;
+mod orient;
 mod panics;
 mod project;
 mod reading;

@@ -225,5 +225,5 @@ fn a_header_loses_its_comments_and_keeps_what_looks_like_one() {
 fn a_cut_outline_points_to_the_outline() {
     let project = Project::new(SHOP);
     let text = project.text("orient", json!({"nodes": "shop/cart.py", "budget": 50}));
-    assert!(text.contains("cut; get_source gives the whole outline"), "{text}");
+    assert!(text.contains("5 members not shown; get_source lists them"), "{text}");
 }
