@@ -14,7 +14,7 @@ from statistics import mean
 from corpus import SET
 from mutations import measure as measure_mutations
 from product import SCRATCH, Json, Server
-from score import Figures, case_faults, score
+from score import Figures, case_faults, score, share
 from speed import measure_cold
 
 POLICIES = Path(__file__).resolve().parent.parent / "policies"
@@ -59,6 +59,24 @@ def check_mutations(policy: Json) -> Iterator[str]:
         yield from misses(name, measure_mutations(name, policy["count"], policy["seed"]), policy["each"])
 
 
+def means_of(table: dict[str, Figures]) -> Figures:
+    return {figure: mean(row[figure] for row in table.values()) for figure in next(iter(table.values()))}
+
+
+def check_search(policy: Json) -> Iterator[str]:
+    yield from misses("mean", means_of(score("search", policy["projects"])), policy["mean"])
+    intents = means_of(score("intents", policy["projects"]))
+    precision = share(intents["sure_right"], intents["sure"])
+    yield from misses("intents", intents | {"precision": precision}, policy["intents"])
+
+
+def check_tests(policy: Json) -> Iterator[str]:
+    table = score("tests", policy["projects"])
+    for name, figures in table.items():
+        yield from misses(name, figures, policy["each"])
+    yield from misses("mean", means_of(table), policy["mean"])
+
+
 def check_speed(policy: Json) -> Iterator[str]:
     for name, bounds in policy["cold"].items():
         yield from misses(name, measure_cold(name), bounds)
@@ -69,7 +87,9 @@ CHECKS: dict[str, Callable[[Json], Iterator[str]]] = {
     "cases": check_cases,
     "catalog": check_catalog,
     "mutations": check_mutations,
+    "search": check_search,
     "speed": check_speed,
+    "tests": check_tests,
 }
 
 

@@ -140,6 +140,20 @@ def score_search(name: str, note: Note) -> Figures:
     }
 
 
+def score_intents(name: str, note: Note) -> Figures:
+    queries = truth(name, "search.jsonl")
+    girder(checkout(name), "index")
+    sure = right = 0
+    results = replay(checkout(name), "orient", [{"intent": row["query"]} for row in queries])
+    for row, result in zip(queries, results, strict=True):
+        if result.get("confidence", "low") != "low":
+            is_right = places(result["nodes"])[0] in places(row["answers"])
+            sure, right = sure + 1, right + is_right
+            if not is_right:
+                note(f"{result['confidence']} and wrong: {row['query']!r} gave {result['nodes'][0]['node']}")
+    return {"queries": len(queries), "sure": sure / len(queries), "sure_right": right / len(queries)}
+
+
 def case_faults(folder: Path) -> list[str]:
     """Check a folder's @calls, @only and @external comments against its @def comments."""
     definitions: dict[str, Place] = {}
@@ -180,6 +194,7 @@ SCORERS = {
     "calls": (score_calls, "calls.jsonl.gz"),
     "tests": (score_tests, "tests.json.gz"),
     "search": (score_search, "search.jsonl"),
+    "intents": (score_intents, "search.jsonl"),
 }
 
 

@@ -83,6 +83,8 @@ export interface FindDefinitionParams extends Paging {
 export interface SearchCodeParams extends Paging {
   query: string;
   mode?: "symbols" | "text" | "regex";
+  /** In the `text` and `regex` modes, match only there. */
+  regions?: ("comment" | "doc_comment" | "string_literal" | "embedded")[];
   /** A folder, a file or a glob. */
   path?: string;
   language?: string;
@@ -175,6 +177,8 @@ export interface Source extends Place {
 
 export interface Hit extends Definition {
   score: number;
+  /** In the `symbols` mode: where it has the query's words. */
+  why?: string;
   /** In the `text` and `regex` modes. */
   matches?: { line: number; text: string }[];
 }

@@ -32,6 +32,7 @@ mod saved;
 mod snapshot;
 mod stamp;
 mod store;
+mod terms;
 mod watch;
 mod words;
 
@@ -45,4 +46,5 @@ pub use postings::Posting;
 pub use root::{cache_folder, find_root, home};
 pub use saved::Saved;
 pub use snapshot::{File, Snapshot};
+pub use terms::{Counts, Field, FileTerms, Row, Term};
 pub use words::split_words;

@@ -20,7 +20,7 @@ use crate::content::{self, Content};
 use crate::family::Family;
 use crate::reuse::Earlier;
 use crate::store::{Blob, Reader, Write, Writer};
-use crate::{Control, Error, Result, SkipReason, on_big_stack, postings, words};
+use crate::{Control, Error, FileTerms, Result, SkipReason, on_big_stack, postings};
 
 /// How many files' results may wait for the writing thread.
 const QUEUED_WRITES: usize = 256;
@@ -73,7 +73,6 @@ impl Update<'_> {
         let mut dirty = FxHashSet::default();
         with_writing_thread(writer, |writes| {
             let (entries, facts, parsed) = self.extract_all(changed, writes)?;
-            send(writes, Write::SearchComplete)?;
             let affected = Affected::by(&outdated, &entries, &facts, self.stored)?;
             dirty.extend(entries.iter().map(|entry| entry.id));
             catalog.entries.extend(entries);
@@ -234,9 +233,9 @@ impl Extractor<'_> {
                 self.parsed.fetch_add(1, Ordering::Relaxed);
                 language.extract(&text).ok()
             })?;
-            Some((words::search_rows(&entry.path, &text, &extracted.outline), extracted))
+            Some((FileTerms::new(&text, &extracted.outline, &extracted.facts.regions), extracted))
         });
-        let Some(Some((rows, Extracted { outline, header, facts }))) = lowered else {
+        let Some(Some((terms, Extracted { outline, header, facts }))) = lowered else {
             entry.fault = Some(if lowered.is_some() { SkipReason::TooComplex } else { SkipReason::ExtractionFailed });
             return Ok(Some((entry, None)));
         };
@@ -244,7 +243,13 @@ impl Extractor<'_> {
         let keys = postings::of_extracted(&outline, &facts);
         send(
             self.writes,
-            Write::Extracted { file: id, outline: Blob::new(&outline), facts: Blob::new(&facts), keys, rows },
+            Write::Extracted {
+                file: id,
+                outline: Blob::new(&outline),
+                facts: Blob::new(&facts),
+                keys,
+                terms: Blob::new(&terms),
+            },
         )?;
         Ok(Some((entry, Some(facts))))
     }

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use girder_lang::Language;
-use girder_model::{FileId, Links, Manifest, Outline, Target, TypeRecord};
+use girder_model::{Facts, FileId, Links, Manifest, Outline, Region, TypeRecord};
 use rustc_hash::FxHashMap;
 use serde::de::DeserializeOwned;
 
@@ -14,8 +14,7 @@ use crate::catalog::{Catalog, Entry, Trust};
 use crate::content::{Content, Fingerprint, decode};
 use crate::listing::Listing;
 use crate::store::{Part, Reader};
-use crate::words::match_expression;
-use crate::{Error, Posting, RefreshStats, Result, Skipped};
+use crate::{Error, FileTerms, Posting, RefreshStats, Result, Skipped};
 
 /// Beyond this, texts are read again each time, so that one search through a large project does not keep all of it.
 const CACHED_TEXT_BYTES: usize = 32 << 20;
@@ -54,6 +53,7 @@ pub struct Snapshot {
     /// By position in `files`.
     cached: Vec<OnceLock<Box<Cached>>>,
     cached_text_bytes: AtomicUsize,
+    terms: OnceLock<Vec<FileTerms>>,
     positions: FxHashMap<FileId, usize>,
     manifests: Vec<Entry>,
     skipped: Vec<Skipped>,
@@ -98,6 +98,7 @@ impl Snapshot {
             reader,
             cached,
             cached_text_bytes: AtomicUsize::new(0),
+            terms: OnceLock::new(),
             positions: files.iter().enumerate().map(|(position, file)| (file.id, position)).collect(),
             files,
             manifests: catalog.entries.iter().filter(|entry| entry.manifest.is_some()).cloned().collect(),
@@ -168,18 +169,19 @@ impl Snapshot {
         Ok(files)
     }
 
-    /// The definitions that have all of the words, or any of them, with the highest score first. A `limit` of zero
-    /// means no limit.
-    pub fn search(&self, words: &[String], all: bool, limit: usize) -> Result<Vec<(Target, f64)>> {
-        let Some(expression) = match_expression(words, all) else { return Ok(Vec::new()) };
-        let mut hits = self.checked(self.reader.search(&expression, limit))?;
-        // The sort is stable, and a file's hits come in source order.
-        let place = |target: &Target| self.positions.get(&target.file);
-        hits.sort_by(|a, b| b.1.total_cmp(&a.1).then_with(|| place(&a.0).cmp(&place(&b.0))));
-        if limit > 0 {
-            hits.truncate(limit);
+    /// Of each of [`Self::files`].
+    pub fn terms(&self) -> Result<&[FileTerms]> {
+        if let Some(terms) = self.terms.get() {
+            return Ok(terms);
         }
-        Ok(hits)
+        let blobs: FxHashMap<_, _> = self.checked(self.reader.all(Part::Terms))?.into_iter().collect();
+        let decode = |file: &File| blobs.get(&file.id).ok_or(Error::Damaged("a record is missing"))?.decode();
+        let terms = self.checked(self.files.iter().map(decode).collect())?;
+        Ok(self.terms.get_or_init(|| terms))
+    }
+
+    pub fn regions(&self, id: FileId) -> Result<Vec<Region>> {
+        Ok(self.checked(self.reader.part::<Facts>(Part::Facts, id))?.regions)
     }
 
     /// Ordered by path.

@@ -17,6 +17,7 @@ mod manifest_faults;
 mod package;
 mod paths;
 mod prelude;
+mod regions;
 mod repairs;
 mod runner;
 mod syntax;
@@ -49,7 +50,7 @@ pub use crate::package::{Package, package};
 pub use crate::runner::{TestCommand, TestPlan, plan_tests};
 
 /// Changes whenever the same text would give other facts or links, so that stored ones are dropped.
-pub const VERSION: u32 = 8;
+pub const VERSION: u32 = 9;
 
 /// The stack that extraction and resolution need at their limits of nesting.
 pub const STACK_BYTES: usize = 64 << 20;

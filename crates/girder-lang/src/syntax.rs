@@ -7,7 +7,7 @@ use std::cell::RefCell;
 use std::ops::ControlFlow;
 use std::str::FromStr;
 
-use girder_model::Span;
+use girder_model::{Region, RegionKinds, Span};
 use tree_sitter::{ParseOptions, ParseState};
 
 use crate::budget::Budget;
@@ -46,6 +46,7 @@ pub(crate) use terms;
 pub(crate) struct Grammar<K, F> {
     language: tree_sitter::Language,
     kinds: Vec<(K, Role)>,
+    regions: Vec<Option<RegionKinds>>,
     fields: Vec<F>,
     /// By kind.
     forks: Vec<Option<Fork>>,
@@ -73,11 +74,17 @@ impl<K: Term, F: Term> Grammar<K, F> {
             _ => (K::default(), Role::Token),
         };
         let field = |id: u16| language.field_name_for_id(id).and_then(|name| name.parse().ok()).unwrap_or_default();
-        let kinds = (0..language.node_kind_count() as u16).map(classify).collect();
+        let kinds: Vec<_> = (0..language.node_kind_count() as u16).map(classify).collect();
         let fields = (0..=language.field_count() as u16).map(field).collect();
         let fork = |id: u16| forks.of(language.node_kind_for_id(id)?);
         let forks = (0..language.node_kind_count() as u16).map(fork).collect();
-        Self { language, kinds, fields, forks }
+        let region = |(id, &(_, role)): (u16, &(K, Role))| match role {
+            Role::Comment => Some(RegionKinds::COMMENT),
+            Role::Named => language.node_kind_for_id(id).and_then(crate::regions::kinds_of_node),
+            Role::Token | Role::Ignored => None,
+        };
+        let regions = (0..).zip(&kinds).map(region).collect();
+        Self { language, kinds, regions, fields, forks }
     }
 
     fn parse_within(&self, text: &str, budget: &Budget) -> Option<tree_sitter::Tree> {
@@ -107,6 +114,7 @@ impl<K: Term, F: Term> Grammar<K, F> {
         let mut nodes: Vec<Entry<K, F>> = Vec::with_capacity(root.descendant_count());
         let (mut comments, mut broken, mut open) = (Vec::new(), Vec::new(), Vec::new());
         let mut forks = Vec::new();
+        let mut regions = Vec::new();
         let mut cursor = parsed.walk();
         'walk: loop {
             let node = cursor.node();
@@ -118,6 +126,9 @@ impl<K: Term, F: Term> Grammar<K, F> {
             if let Some(Some(fork)) = self.forks.get(node.kind_id() as usize) {
                 let written = |span: Span| text.get((span.start - base) as usize..(span.end - base) as usize);
                 forks.push((span, fork.after(nodes.last().and_then(|before| written(before.span)))));
+            }
+            if let Some(&Some(kinds)) = self.regions.get(node.kind_id() as usize) {
+                regions.push(Region { span, kinds });
             }
             match role {
                 Role::Comment => comments.push(span),
@@ -141,7 +152,7 @@ impl<K: Term, F: Term> Grammar<K, F> {
             }
         }
         drop(cursor);
-        Some(Tree { text, base, nodes, comments, broken, forks, parsed })
+        Some(Tree { text, base, nodes, comments, regions, broken, forks, parsed })
     }
 }
 
@@ -150,6 +161,8 @@ pub(crate) struct Tree<'s, K, F> {
     base: u32,
     nodes: Vec<Entry<K, F>>,
     pub(crate) comments: Vec<Span>,
+    /// Nested, in the order of the walk.
+    pub(crate) regions: Vec<Region>,
     pub(crate) broken: Vec<u32>,
     pub(crate) forks: Vec<(Span, Fork)>,
     pub(crate) parsed: tree_sitter::Tree,

@@ -39,6 +39,8 @@ pub struct Facts {
     pub globals: Option<ScopeId>,
     /// What other files find here without importing it, ordered by topic.
     pub published: Vec<Published>,
+    /// In order, with no overlap. For search; the resolver does not read them.
+    pub regions: Vec<crate::Region>,
 }
 
 /// A run of elements in one of the vectors of [`Facts`].

@@ -152,3 +152,22 @@ bitflags::bitflags! {
         const WRAPPED = 1 << 15;
     }
 }
+
+/// A part of a file that is not plain code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Region {
+    pub span: Span,
+    pub kinds: RegionKinds,
+}
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+    pub struct RegionKinds: u8 {
+        const COMMENT = 1;
+        /// A docstring too. It is neither a comment nor a string.
+        const DOC_COMMENT = 1 << 1;
+        const STRING_LITERAL = 1 << 2;
+        /// Code inside one of the others.
+        const EMBEDDED = 1 << 3;
+    }
+}

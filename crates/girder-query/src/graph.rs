@@ -13,6 +13,7 @@ use rustc_hash::FxHashMap;
 use crate::error::proceed;
 use crate::impact::Edge;
 use crate::memo::{Memo, once};
+use crate::search::Corpus;
 use crate::sites::{FileSites, Shape, SiteId};
 use crate::{Central, Result, Role};
 
@@ -127,6 +128,8 @@ pub struct Graph {
     pub(crate) dependents: Memo<NodeId, Edge>,
     pub(crate) guessers: Memo<Shape, Edge>,
     pub(crate) unseen: Memo<NodeId, Edge>,
+    pub(crate) loaders_by_name: Memo<NodeId, NodeId>,
+    pub(crate) corpus: OnceLock<Corpus>,
     pub(crate) namespace_users: Memo<NodeId, NodeId>,
     /// By language family.
     pub(crate) module_loaders: Memo<String, NodeId>,
@@ -152,6 +155,8 @@ impl Graph {
             dependents: Memo::default(),
             guessers: Memo::default(),
             unseen: Memo::default(),
+            loaders_by_name: Memo::default(),
+            corpus: OnceLock::new(),
             namespace_users: Memo::default(),
             module_loaders: Memo::default(),
             starters: Memo::default(),

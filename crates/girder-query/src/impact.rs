@@ -9,7 +9,7 @@ use std::collections::BinaryHeap;
 use std::sync::Arc;
 
 use girder_index::Control;
-use girder_model::{Certainty, DefFlags, DefKind, SiteKind};
+use girder_model::{Certainty, DefFlags, DefId, DefKind, SiteKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::error::proceed;
@@ -350,7 +350,12 @@ impl Graph {
     }
 
     pub(crate) fn holds_tests(&self, id: NodeId) -> Result<bool> {
-        Ok(self.subtree(id)?.into_iter().any(|inner| self.node(inner).is_test()))
+        let span = self.node(id).definition.map(|definition| definition.span);
+        let is_inside = |&def: &DefId| {
+            let test = self.node(id.sibling(Some(def))).definition;
+            span.zip(test).is_none_or(|(span, test)| span.contains(test.span.start))
+        };
+        Ok(self.tests_in(id)?.iter().any(is_inside))
     }
 }
 

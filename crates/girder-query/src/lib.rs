@@ -51,7 +51,7 @@ pub use paths::{folder_of, module_name};
 pub use relations::{Basis, Related, Relatives};
 pub use review::{Change, Former, Review};
 pub use roles::Role;
-pub use search::{Filter, Hit, TextHit};
+pub use search::{Filter, Hit, Pattern, TextHit, WordMatch};
 pub use selection::{Selection, Widening, WideningCause};
 pub use signature::{Fit, SignatureChange};
 pub use sites::{Site, SiteId, Use};

@@ -51,7 +51,12 @@ impl Graph {
     }
 
     pub(crate) fn files_under(&self, folder: &str) -> Vec<NodeId> {
-        self.files().filter(|&file| Path::new(&self.file(file).path).starts_with(folder)).collect()
+        let folder = folder.trim_end_matches('/');
+        let (files, prefix) =
+            (self.snapshot().files(), if folder.is_empty() { String::new() } else { format!("{folder}/") });
+        let from = files.partition_point(|file| file.path < prefix);
+        let count = files[from..].partition_point(|file| file.path.starts_with(&prefix));
+        self.file_at(folder).into_iter().chain(self.files().skip(from).take(count)).collect()
     }
 }
 

@@ -112,6 +112,9 @@ impl Graph {
             let is_comparable = new.is_some() || changed.deleted || changed.old_path.is_some();
             let old_path = changed.old_path.as_ref().unwrap_or(&changed.path);
             let old = changed.old_text.filter(|_| is_comparable).and_then(|text| Parsed::new(old_path, text));
+            // A version that was refused has no definitions, and the other's would all seem to come or go.
+            let is_refused = old.iter().chain(&new).any(|parsed| parsed.digested.is_too_complex);
+            let (old, new) = if is_refused { (None, None) } else { (old, new) };
             let is_other = new.is_none() && !(changed.deleted && old.is_some());
             let former_other = changed.old_path.filter(|_| old.is_none());
             Ok((former_other.into_iter().chain(is_other.then_some(changed.path)).collect(), [old, new]))

@@ -30,8 +30,9 @@ impl Graph {
                     }
                     if node.parent().is_none() && node.semantics().dynamic {
                         add(Tie::Holds, self.namespace_users(id.file())?.to_vec());
-                        if !self.is_used_outside_tests(node)? {
-                            add(Tie::Holds, self.loaders_by_name(node)?);
+                        let loaders = self.loaders_by_name(id.file())?;
+                        if !loaders.is_empty() && !self.is_used_outside_tests(node)? {
+                            add(Tie::Holds, loaders.to_vec());
                         }
                     }
                 }
@@ -76,8 +77,9 @@ impl Graph {
             return Ok(false);
         }
         let is_public = node.has(DefFlags::EXPORTED);
+        let is_kin = |file| self.node(file).family() == node.family();
         Ok(indirection(node).protocol_methods.contains(node.name())
-            || is_public && !self.outside_calls([node.name()], node.family())?.is_empty()
+            || is_public && self.files_with(Posting::OutsideCall(node.name()))?.into_iter().any(is_kin)
             || semantics.dynamic && !self.is_used_outside_tests(node)?)
     }
 
@@ -129,7 +131,7 @@ impl Graph {
             let files = self.files_under(folder).into_iter().map(|other| self.node(other));
             files.filter(move |other| other.id != file.id && other.family() == file.family())
         };
-        let mut loaders = self.loaders_by_name(file)?;
+        let mut loaders = self.loaders_by_name(file.id)?.to_vec();
         if let Some(preload) = (indirection.preload)(path) {
             let folder = if preload == Preload::Folder { folder_of(path) } else { self.package_of(path) };
             loaders.extend(kin(folder).filter(Node::is_test_code).map(|other| other.id));
@@ -141,12 +143,15 @@ impl Graph {
         Ok(loaders)
     }
 
+    fn loaders_by_name(&self, file: NodeId) -> Result<Arc<[NodeId]>> {
+        self.loaders_by_name.get(&file, || self.find_loaders_by_name(self.node(file)))
+    }
+
     /// What loads modules by a computed name may load a file that nothing imports, or one that only tests import if it
     /// names the folder.
-    fn loaders_by_name(&self, node: Node) -> Result<Vec<NodeId>> {
-        let file = self.node(node.id.file());
+    fn find_loaders_by_name(&self, file: Node) -> Result<Vec<NodeId>> {
         let users = self.files_with(Posting::UserOfFile(file.file.id))?;
-        if indirection(node).module_loaders.iter().next().is_none()
+        if indirection(file).module_loaders.iter().next().is_none()
             || self.holds_tests(file.id)?
             || users.iter().any(|&user| !self.node(user).is_test_code())
         {
@@ -155,8 +160,8 @@ impl Graph {
         if file.is_test_code() {
             return self.tests_that_name(file);
         }
-        let loaders = self.module_loaders.get(node.family(), || {
-            let sites = self.outside_calls(indirection(node).module_loaders.iter(), node.family())?;
+        let loaders = self.module_loaders.get(file.family(), || {
+            let sites = self.outside_calls(indirection(file).module_loaders.iter(), file.family())?;
             Ok(sorted(sites.iter().map(Site::owner).collect()))
         })?;
         let folder = stem_of(folder_of(&file.file.path));
@@ -165,7 +170,7 @@ impl Graph {
             let span = self.node(loader).definition.map(|definition| definition.span.range());
             let text = self.text(loader)?;
             let code = span.and_then(|span| text.get(span)).unwrap_or(&text);
-            likely.extend((users.is_empty() || words(code).any(|word| word == folder)).then_some(loader));
+            likely.extend((users.is_empty() || has_word(code, folder)).then_some(loader));
         }
         Ok(likely)
     }
@@ -178,7 +183,7 @@ impl Graph {
             let mut nearest = self.files_under(folder);
             nearest.retain(|&other| self.node(other).is_test_code() && self.holds_tests(other).unwrap_or(true));
             if !nearest.is_empty() || folder.is_empty() {
-                let has_a_name = |text: &str| words(text).any(|word| names.contains(&word));
+                let has_a_name = |text: &str| names.iter().any(|name| has_word(text, name));
                 let names_it = |other| self.text(other).map(|text| has_a_name(&text).then_some(other));
                 return nearest.into_iter().filter_map(|other| names_it(other).transpose()).collect();
             }
@@ -203,8 +208,11 @@ fn indirection(node: Node) -> &'static Indirection {
     node.file.language.indirection
 }
 
-fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|letter: char| !letter.is_alphanumeric() && !"_-".contains(letter)).filter(|word| !word.is_empty())
+fn has_word(text: &str, word: &str) -> bool {
+    let is_in_word = |letter: char| letter.is_alphanumeric() || "_-".contains(letter);
+    !word.is_empty()
+        && memchr::memmem::find_iter(text.as_bytes(), word)
+            .any(|at| !text[..at].ends_with(is_in_word) && !text[at + word.len()..].starts_with(is_in_word))
 }
 
 fn is_outside_call(site: &Site) -> bool {

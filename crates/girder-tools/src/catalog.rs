@@ -101,6 +101,7 @@ static CATALOG: &[Tool] = &[
         arguments: &[
             required("query", "Words, text or a regex"),
             optional("mode", Choice(&["symbols", "text", "regex"]), "Default symbols"),
+            optional("regions", Texts, "Match only in: comment, doc_comment, string_literal, embedded"),
             optional("path", Text, "Folder, file or glob"),
             optional("language", Text, "Such as python"),
             optional("exclude_tests", Flag, "Leave out test code"),

@@ -1,7 +1,7 @@
 //! The SQLite store.
 //!
 //! Each part of a file is one blob, so a process reads only the parts that it needs. Whatever is asked across files
-//! goes through `postings` or `search`.
+//! goes through `postings`.
 
 mod disk;
 mod prune;
@@ -20,11 +20,9 @@ pub(crate) use writer::{Write, Writer};
 
 use crate::{Error, Result};
 
-/// Changes whenever the schema, a stored type or the words of a search row do.
-const FORMAT: u32 = 3;
+/// Changes whenever the schema, a stored type or the terms of a text do.
+const FORMAT: u32 = 4;
 
-/// `search` keeps full detail because without content, FTS5 has no other way to count words for BM25. Its rows are
-/// numbered in the order of writing, which is the only order that it takes quickly; `search_runs` says whose they are.
 /// `retired` has what was extracted from content that no file has any more, numbered by the bytes written so far.
 const SCHEMA: &str = "
     CREATE TABLE meta (name TEXT PRIMARY KEY, data NOT NULL);
@@ -34,16 +32,12 @@ const SCHEMA: &str = "
     CREATE TABLE links (file INTEGER PRIMARY KEY, data BLOB NOT NULL);
     CREATE TABLE reads (file INTEGER PRIMARY KEY, data BLOB NOT NULL);
     CREATE TABLE types (file INTEGER PRIMARY KEY, data BLOB NOT NULL);
+    CREATE TABLE terms (file INTEGER PRIMARY KEY, data BLOB NOT NULL);
     CREATE TABLE retired (
         end_offset INTEGER PRIMARY KEY, hash BLOB NOT NULL, dialect TEXT NOT NULL,
         outline BLOB NOT NULL, header BLOB NOT NULL, facts BLOB NOT NULL, UNIQUE (hash, dialect)
     );
     CREATE TABLE postings (key_and_file INTEGER PRIMARY KEY);
-    CREATE TABLE search_runs (first_row INTEGER PRIMARY KEY, file INTEGER NOT NULL UNIQUE, keys BLOB NOT NULL);
-    CREATE VIRTUAL TABLE search USING fts5(
-        name, context, doc, body, tokenize = 'porter ascii', content = '', contentless_delete = 1
-    );
-    INSERT INTO search (search, rank) VALUES ('hashsize', 33554432);
 ";
 
 /// What is stored for each file.
@@ -56,6 +50,7 @@ pub(crate) enum Part {
     /// Without their types.
     Links,
     Types,
+    Terms,
 }
 
 impl Part {
@@ -67,6 +62,7 @@ impl Part {
             Self::Reads => "reads",
             Self::Links => "links",
             Self::Types => "types",
+            Self::Terms => "terms",
         }
     }
 

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
-use girder_model::{DefKey, FileId, Target};
+use girder_model::FileId;
 use rusqlite::backup::{Backup, StepResult};
 use rusqlite::{Connection, OptionalExtension, Row};
 use serde::de::DeserializeOwned;
@@ -14,9 +14,6 @@ use crate::pool::lock;
 use crate::postings::Key;
 use crate::reuse::ContentKey;
 use crate::{Error, Result};
-
-/// The weights are those of the name, the context, the doc and the body.
-const RANKED: &str = "SELECT rowid, -bm25(search, 8.0, 2.0, 2.0, 1.0) FROM search WHERE search MATCH ?";
 
 /// Holds a read transaction for as long as it lives, so later writes are invisible to it.
 pub(crate) struct Reader {
@@ -83,34 +80,6 @@ impl Reader {
         let mut select = connection.prepare_cached("SELECT key_and_file FROM postings WHERE rowid BETWEEN ? AND ?")?;
         let range = [key.row(FileId(0)), key.row(FileId(u32::MAX))];
         Ok(select.query_map(range, |row| Ok(FileId(row.get::<_, i64>(0)? as u32)))?.collect::<Result<_, _>>()?)
-    }
-
-    /// The best `limit` matches and all that tie with the last of them, in no order.
-    pub(crate) fn search(&self, expression: &str, limit: usize) -> Result<Vec<(Target, f64)>> {
-        let connection = lock(&self.connection);
-        let mut ranked = connection.prepare_cached(RANKED)?;
-        let mut rows: Vec<(i64, f64)> =
-            ranked.query_map([expression], |row| Ok((row.get(0)?, row.get(1)?)))?.collect::<Result<_, _>>()?;
-        if (1..rows.len()).contains(&limit) {
-            let least = rows.select_nth_unstable_by(limit - 1, |a, b| b.1.total_cmp(&a.1)).1.1;
-            rows.retain(|&(_, score)| score >= least);
-        }
-        rows.sort_unstable_by_key(|&(row, _)| row);
-
-        let mut find_run = connection.prepare_cached(
-            "SELECT first_row, file, keys FROM search_runs WHERE first_row <= ? ORDER BY first_row DESC LIMIT 1",
-        )?;
-        let (mut first, mut file, mut keys) = (0, FileId(0), Vec::<DefKey>::new());
-        let mut hits = Vec::with_capacity(rows.len());
-        for (row, score) in rows {
-            if row >= first + keys.len() as i64 {
-                let run = find_run.query_row([row], |run| Ok((run.get(0)?, run.get(1)?, run.get(2)?)))?;
-                (first, file, keys) = (run.0, FileId(run.1), Blob(run.2).decode()?);
-            }
-            let key = *keys.get((row - first) as usize).ok_or(Error::Damaged("a search row belongs to no file"))?;
-            hits.push((Target { file, key }, score));
-        }
-        Ok(hits)
     }
 
     pub(crate) fn copy_to(&self, mut copy: Connection) -> Result<Connection> {

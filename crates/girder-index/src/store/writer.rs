@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use girder_model::{DefKey, FileId, Links, Outline, TypeRecord};
-use rusqlite::{Connection, OptionalExtension, params, params_from_iter};
+use girder_model::{FileId, Links, Outline, TypeRecord};
+use rusqlite::{Connection, params, params_from_iter};
 use serde::Serialize;
 
 use super::{Blob, Part, SCHEMA};
@@ -12,7 +12,6 @@ use crate::catalog::{Catalog, Entry};
 use crate::listing::Listing;
 use crate::postings::{self, Key};
 use crate::reuse::ContentKey;
-use crate::words::SearchRow;
 
 const POSTINGS_PER_STATEMENT: usize = 256;
 /// What is extracted from about as many bytes of source.
@@ -20,22 +19,8 @@ const RETIRED_BYTES: i64 = 24 << 20;
 
 /// A change, with everything serialised by the thread that made it.
 pub(crate) enum Write {
-    Extracted {
-        file: FileId,
-        outline: Blob,
-        facts: Blob,
-        keys: Vec<Key>,
-        rows: Vec<(DefKey, SearchRow)>,
-    },
-    /// No more search rows follow, so they can be written out while other threads resolve.
-    SearchComplete,
-    Resolved {
-        file: FileId,
-        links: Blob,
-        types: Blob,
-        reads: Blob,
-        keys: Vec<Key>,
-    },
+    Extracted { file: FileId, outline: Blob, facts: Blob, keys: Vec<Key>, terms: Blob },
+    Resolved { file: FileId, links: Blob, types: Blob, reads: Blob, keys: Vec<Key> },
 }
 
 /// Dropping it undoes everything.
@@ -43,7 +28,6 @@ pub(crate) struct Writer {
     connection: Connection,
     /// The store started empty, so there is nothing to replace.
     is_new: bool,
-    next_search_row: i64,
     added_postings: Vec<i64>,
 }
 
@@ -52,31 +36,26 @@ impl Writer {
         connection.execute_batch("BEGIN")?;
         connection.execute_batch(SCHEMA)?;
         connection.execute("INSERT INTO meta VALUES ('root', ?)", [root.to_string_lossy()])?;
-        Ok(Self::new(connection, true, 1))
+        Ok(Self::new(connection, true))
     }
 
     pub(crate) fn amend(connection: Connection) -> Result<Self> {
         connection.execute_batch("BEGIN IMMEDIATE")?;
-        let last: Option<i64> = connection.query_row("SELECT max(id) FROM search_docsize", [], |row| row.get(0))?;
-        Ok(Self::new(connection, false, last.unwrap_or(0) + 1))
+        Ok(Self::new(connection, false))
     }
 
-    fn new(connection: Connection, is_new: bool, next_search_row: i64) -> Self {
+    fn new(connection: Connection, is_new: bool) -> Self {
         connection.set_prepared_statement_cache_capacity(32);
-        Self { connection, is_new, next_search_row, added_postings: Vec::new() }
+        Self { connection, is_new, added_postings: Vec::new() }
     }
 
     pub(crate) fn apply(&mut self, write: Write) -> Result<()> {
         match write {
-            Write::Extracted { file, outline, facts, keys, rows } => {
+            Write::Extracted { file, outline, facts, keys, terms } => {
                 self.replace_postings(file, &self.extracted_keys(file)?, &keys)?;
                 self.put(Part::Outline, file, &outline)?;
                 self.put(Part::Facts, file, &facts)?;
-                self.remove_search_rows(file)?;
-                self.add_search_rows(file, &rows)
-            }
-            Write::SearchComplete => {
-                Ok(self.connection.execute_batch("INSERT INTO search (search) VALUES ('flush')")?)
+                self.put(Part::Terms, file, &terms)
             }
             Write::Resolved { file, links, types, reads, keys } => {
                 self.put(Part::Reads, file, &reads)?;
@@ -95,12 +74,12 @@ impl Writer {
     /// Removes all that is stored for a file.
     pub(crate) fn remove(&mut self, file: FileId) -> Result<()> {
         self.replace_postings(file, &[self.extracted_keys(file)?, self.link_keys(file)?].concat(), &[])?;
-        for part in [Part::Entry, Part::Outline, Part::Facts, Part::Reads, Part::Links, Part::Types] {
+        for part in [Part::Entry, Part::Outline, Part::Facts, Part::Reads, Part::Links, Part::Types, Part::Terms] {
             self.connection
                 .prepare_cached(&format!("DELETE FROM {} WHERE file = ?", part.table()))?
                 .execute([file.0])?;
         }
-        self.remove_search_rows(file)
+        Ok(())
     }
 
     /// Keeps an outline, a header and facts, at the cost of the oldest that are kept.
@@ -170,38 +149,6 @@ impl Writer {
             delete.execute([key.row(file)])?;
         }
         self.added_postings.extend(new.iter().filter(|key| old.binary_search(key).is_err()).map(|key| key.row(file)));
-        Ok(())
-    }
-
-    fn remove_search_rows(&self, file: FileId) -> Result<()> {
-        if self.is_new {
-            return Ok(());
-        }
-        let mut select = self.connection.prepare_cached("SELECT first_row, keys FROM search_runs WHERE file = ?")?;
-        let run = select.query_row([file.0], |row| Ok((row.get::<_, i64>(0)?, Blob(row.get(1)?)))).optional()?;
-        let Some((first, keys)) = run else { return Ok(()) };
-        let mut delete = self.connection.prepare_cached("DELETE FROM search WHERE rowid = ?")?;
-        for row in (first..).take(keys.decode::<Vec<DefKey>>()?.len()) {
-            delete.execute([row])?;
-        }
-        self.connection.prepare_cached("DELETE FROM search_runs WHERE first_row = ?")?.execute([first])?;
-        Ok(())
-    }
-
-    fn add_search_rows(&mut self, file: FileId, rows: &[(DefKey, SearchRow)]) -> Result<()> {
-        if rows.is_empty() {
-            return Ok(());
-        }
-        let keys = Blob::new(&rows.iter().map(|(key, _)| key).collect::<Vec<_>>());
-        let mut insert = self.connection.prepare_cached("INSERT INTO search_runs VALUES (?, ?, ?)")?;
-        insert.execute(params![self.next_search_row, file.0, keys.0])?;
-        let mut insert = self
-            .connection
-            .prepare_cached("INSERT INTO search (rowid, name, context, doc, body) VALUES (?, ?, ?, ?, ?)")?;
-        for (_, row) in rows {
-            insert.execute(params![self.next_search_row, row.name, row.context, row.doc, row.body])?;
-            self.next_search_row += 1;
-        }
         Ok(())
     }
 }

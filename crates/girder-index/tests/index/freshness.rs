@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use girder_index::{Control, Error, Posting, RefreshStats};
 
-use crate::project::{Project, contents, files_with, id, names, refresh, search, settle};
+use crate::project::{Project, contents, files_with, id, names, refresh, settle, with_word};
 
 const SHOP: &[(&str, &str)] = &[
     ("cart.py", "class Cart:\n    def total(self): ...\n"),
@@ -65,7 +65,7 @@ fn a_renamed_file_is_not_parsed_again() {
     project.git("mv cart.py basket.py");
     let snapshot = refresh(&index);
     assert_eq!(snapshot.changes(), RefreshStats { parsed: 0, resolved: 2, removed: 1 });
-    assert_eq!(search(&snapshot, "basket total", true), ["basket.py::Cart.total"]);
+    assert_eq!(with_word(&snapshot, "total")[0], "basket.py::Cart.total Name Signature");
     project.assert_equals_cold(&snapshot);
 }
 
@@ -107,7 +107,7 @@ fn an_old_snapshot_stays_whole_and_never_gives_new_text() {
     assert_eq!(files_with(&old, Posting::Definition("old")), ["a.py"]);
     assert!(matches!(old.text(id(&old, "a.py")), Err(Error::Stale)));
     assert_eq!(files_with(&new, Posting::Definition("old")), [""; 0]);
-    assert_eq!(search(&new, "old", false), [""; 0]);
+    assert_eq!(with_word(&new, "old"), [""; 0]);
     assert_eq!(&*new.text(id(&new, "a.py")).unwrap(), "def new(): ...\n");
 }
 

@@ -3,7 +3,7 @@
 use girder_index::{Posting, split_words};
 use girder_model::{Target, TypeKey};
 
-use crate::project::{Project, files_with, id, label, refresh, search};
+use crate::project::{Project, files_with, id, refresh, with_word};
 
 #[test]
 fn words_follow_the_conventions_of_names() {
@@ -58,36 +58,10 @@ def other(): ...
 "#;
 
 #[test]
-fn search_ranks_names_first_and_credits_the_innermost_definition() {
+fn words_are_stemmed_and_credited_to_the_innermost_definition() {
     let project = Project::plain(&[("post/mail.py", MAIL)]);
     let snapshot = refresh(&project.open());
     let (deliver, later) = ("post/mail.py::Mailer.deliver", "post/mail.py::Mailer.retryLater");
-    assert_eq!(search(&snapshot, "retry", false), [later, deliver]);
-    assert_eq!(search(&snapshot, "sockets", false), [deliver]);
-    assert_eq!(search(&snapshot, "post mailer later", true), [later]);
-    assert_eq!(search(&snapshot, "later socket", true), [""; 0]);
-    assert_eq!(search(&snapshot, "later socket", false), [later, deliver]);
-}
-
-#[test]
-fn search_words_are_never_syntax() {
-    let project = Project::plain(&[("mail.py", MAIL)]);
-    let snapshot = refresh(&project.open());
-    let count = |words: &[&str]| {
-        snapshot.search(&words.iter().map(|word| word.to_string()).collect::<Vec<_>>(), false, 10).unwrap().len()
-    };
-    assert_eq!(count(&["\"", "*", "", "(", "\0"]), 0);
-    assert_eq!(count(&["idl*", "NEAR("]), 1);
-    assert_eq!(count(&["idle", "NOT", "doc:unrelated\""]), 2);
-}
-
-#[test]
-fn equal_scores_are_ordered_by_path() {
-    let project = Project::plain(&[("c.py", "def same(): ...\n# longest\n"), ("b.py", "def same(): ...\n#\n")]);
-    let index = project.open();
-    refresh(&index);
-    project.write("a.py", "def same(): ...\n");
-    let snapshot = refresh(&index);
-    let hits = snapshot.search(&["same".to_owned()], true, 2).unwrap();
-    assert_eq!(hits.iter().map(|hit| label(&snapshot, hit.0)).collect::<Vec<_>>(), ["a.py::same", "b.py::same"]);
+    assert_eq!(with_word(&snapshot, "retry"), [format!("{deliver} Summary"), format!("{later} Name Signature")]);
+    assert_eq!(with_word(&snapshot, "Sockets"), [format!("{deliver} Code")]);
 }

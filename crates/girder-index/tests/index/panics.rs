@@ -4,7 +4,7 @@
 //! record that breaks its invariants stands in for a faulty extractor.
 
 use girder_index::SkipReason;
-use girder_model::{DefId, ExprId, Facts, Outline};
+use girder_model::{ExprId, Facts, Outline};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -41,7 +41,7 @@ fn assert_costs_one_file<T: Serialize + DeserializeOwned>(table: &str, spoil: fn
 
 #[test]
 fn a_panic_in_extraction_costs_one_file() {
-    let spoil = |outline: &mut Outline| outline.definitions[0].parent = Some(DefId(99));
+    let spoil = |outline: &mut Outline| (outline.definitions[0].line, outline.definitions[0].end_line) = (0, u32::MAX);
     assert_costs_one_file("outlines", spoil, SkipReason::ExtractionFailed);
 }
 

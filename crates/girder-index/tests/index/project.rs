@@ -7,7 +7,7 @@ use std::process::Command;
 use std::sync::Arc;
 use std::time::Duration;
 
-use girder_index::{Control, Index, Posting, Snapshot};
+use girder_index::{Control, Field, Index, Posting, Snapshot, Term};
 use girder_model::{FileId, Receiver, Target, TypeKey};
 use tempfile::TempDir;
 
@@ -100,20 +100,30 @@ pub(crate) fn files_with<'a>(snapshot: &'a Snapshot, posting: Posting) -> Vec<&'
     snapshot.files_with(posting).unwrap().into_iter().map(|id| snapshot.file(id).unwrap().path.as_str()).collect()
 }
 
-pub(crate) fn label(snapshot: &Snapshot, target: Target) -> String {
+fn label(snapshot: &Snapshot, target: Target) -> String {
     let definitions = &snapshot.outline(target.file).unwrap().definitions;
     let name = definitions.iter().find(|definition| definition.key == target.key).map_or("", |found| &found.qualified);
     format!("{}::{name}", snapshot.file(target.file).unwrap().path)
 }
 
-pub(crate) fn search(snapshot: &Snapshot, query: &str, all: bool) -> Vec<String> {
-    let hits = snapshot.search(&girder_index::split_words(query), all, 0).unwrap();
-    hits.into_iter().map(|(target, _)| label(snapshot, target)).collect()
+/// Each definition that has a word, with the fields that it is in.
+pub(crate) fn with_word(snapshot: &Snapshot, word: &str) -> Vec<String> {
+    let mut found = Vec::new();
+    for (file, terms) in snapshot.files().iter().zip(snapshot.terms().unwrap()) {
+        for (row, counts) in terms.rows_with(Term::of(word)) {
+            let Some(def) = terms.rows[row].def else { continue };
+            let name = &snapshot.outline(file.id).unwrap().definitions[def.index()].qualified;
+            let fields = Field::ALL.into_iter().filter(|&field| counts[field as usize] > 0);
+            found.push(fields.fold(format!("{}::{name}", file.path), |text, field| format!("{text} {field:?}")));
+        }
+    }
+    found
 }
 
 /// All that a snapshot says, without its file ids.
 fn dump(snapshot: &Snapshot) -> String {
     let mut out = format!("{:?} {:?} {:?}\n", snapshot.skipped(), snapshot.other_files(), snapshot.manifests());
+    writeln!(out, "{:?}", snapshot.terms().unwrap()).unwrap();
     let type_label = |key: &TypeKey| match key {
         TypeKey::Project(target) => label(snapshot, *target),
         TypeKey::Outside(name) => name.clone(),
@@ -130,9 +140,7 @@ fn dump(snapshot: &Snapshot) -> String {
         for definition in &snapshot.outline(file.id).unwrap().definitions {
             let namesakes = files_with(snapshot, Posting::Definition(&definition.name));
             let users = files_with(snapshot, Posting::UserOf(Target { file: file.id, key: definition.key }));
-            let hits = snapshot.search(std::slice::from_ref(&definition.name), false, 0).unwrap();
-            let hits: Vec<_> = hits.into_iter().map(|(target, score)| (label(snapshot, target), score)).collect();
-            writeln!(out, "  {definition:?} in {namesakes:?} used by {users:?} finds {hits:?}").unwrap();
+            writeln!(out, "  {definition:?} in {namesakes:?} used by {users:?}").unwrap();
         }
         let links = snapshot.links(file.id).unwrap();
         for site in &links.sites {

@@ -116,6 +116,7 @@ impl<'s> Builder<'s> {
     /// Takes over what is known of the whole file from its tree.
     pub(crate) fn adopt<K: Term, F: Term>(&mut self, tree: &Tree<K, F>) {
         self.comments.clone_from(&tree.comments);
+        self.facts.regions.clone_from(&tree.regions);
         self.broken.clone_from(&tree.broken);
         self.forks.clone_from(&tree.forks);
         if let Some(tokens) = &mut self.tokens {
@@ -390,6 +391,7 @@ impl<'s> Builder<'s> {
         self.facts.published.sort_by_key(|entry| (entry.topic, entry.class));
         self.facts.published.dedup();
         let outline = self.outline(&lines)?;
+        self.facts.regions = crate::regions::flatten(&self.facts.regions, self.text, &outline);
         // The facts of a whole project stay in memory while it is resolved.
         self.facts.exprs.shrink_to_fit();
         self.facts.sites.shrink_to_fit();

@@ -10,6 +10,11 @@ use crate::views::{Declared, by_file};
 use crate::{ErrorCode, ToolError};
 
 const CANDIDATES: usize = 5;
+/// Fitted to labelled descriptions, as `docs/search.md` tells.
+const WIDEST_LEAD: f64 = 1.6;
+const COVERAGE_AGAINST_LEAD: f64 = 0.55;
+const MEDIUM: f64 = 0.608;
+const HIGH: f64 = 0.8;
 
 /// How a node was chosen for an `intent`.
 #[derive(Serialize)]
@@ -62,19 +67,22 @@ pub(crate) fn subjects(call: &Call) -> Outcome<(Vec<NodeId>, Option<Choice>)> {
     };
     let nodes: Vec<NodeId> = hits.iter().take(CANDIDATES).map(|hit| hit.node).collect();
     let candidates = nodes.iter().map(|&node| Declared::of(call, node)).collect::<Outcome<_>>()?;
-    Ok((vec![best.node], Some(Choice { confidence: confidence(best, &hits[1..]), candidates, nodes })))
+    Ok((vec![best.node], Some(Choice { confidence: confidence(call, best, &hits[1..]), candidates, nodes })))
 }
 
-/// A match is trusted by how far it stands above the next.
-fn confidence(best: &Hit, rivals: &[Hit]) -> &'static str {
-    let rival = rivals.iter().map(|rival| rival.strength).fold(0.0, f64::max);
+/// A match is trusted by how far it stands above the next, and by how much of the description it has.
+fn confidence(call: &Call, best: &Hit, rivals: &[Hit]) -> &'static str {
     if best.is_exact() {
-        if rivals.first().is_some_and(Hit::is_exact) { "low" } else { "high" }
-    } else if best.has_all_words() && best.strength >= 1.5 * rival {
-        "high"
-    } else if best.strength >= 1.2 * rival && (best.has_all_words() || !rivals.is_empty()) {
-        "medium"
-    } else {
-        "low"
+        return if rivals.first().is_some_and(Hit::is_exact) { "low" } else { "high" };
+    }
+    let rival = rivals.iter().map(|rival| rival.strength).fold(0.0, f64::max);
+    let assurance = (best.strength / rival).min(WIDEST_LEAD).ln() + COVERAGE_AGAINST_LEAD * best.coverage;
+    // A type has the words of its methods' docs, so it often stands in for the one that is meant.
+    let is_function = call.graph.node(best.node).definition.is_some_and(|it| it.kind.is_function());
+    match assurance {
+        _ if !is_function && !best.has_all_words() => "low",
+        HIGH.. => "high",
+        MEDIUM.. => "medium",
+        _ => "low",
     }
 }

@@ -2,8 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use girder_query::Filter;
-use regex::{Regex, RegexBuilder};
+use girder_index::Field;
+use girder_model::RegionKinds;
+use girder_query::{Filter, Pattern};
+use indexmap::IndexSet;
 use serde::Serialize;
 
 use crate::call::Call;
@@ -15,6 +17,8 @@ use crate::{Reply, ToolError};
 
 /// How many matching lines of one definition are quoted; the rest are given by number.
 const QUOTED_LINES: usize = 5;
+const WORDS_OF_A_REASON: usize = 5;
+const EXACT: &str = "exact name";
 
 #[derive(Serialize)]
 struct Hits {
@@ -29,6 +33,9 @@ struct Hit {
     #[serde(flatten)]
     declared: Declared,
     score: f64,
+    /// Where it has the words.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    why: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     matches: Vec<Match>,
 }
@@ -42,24 +49,35 @@ struct Match {
 pub(crate) fn run(call: &Call) -> Outcome<Reply> {
     let query = call.arguments.text("query").unwrap_or_default();
     let filter = filter(call)?;
-    let mode = call.arguments.text("mode").unwrap_or("symbols");
+    let regions = regions(call)?;
+    let mode = call.arguments.text("mode").unwrap_or(if regions.is_empty() { "symbols" } else { "text" });
+    if mode == "symbols" && !regions.is_empty() {
+        return Err(ToolError::invalid("`regions` needs mode `text` or `regex`").into());
+    }
     let mut hits = Vec::new();
     let page = if mode == "symbols" {
         let all = rank(call, query, &filter)?;
         let (shown, page) = call.page(&all, 10);
         for hit in shown {
+            call.graph.outline(hit.node)?;
+            let why = Some(why(call, query, hit)?);
             let score = (hit.score * 1000.0).round() / 1000.0;
-            hits.push(Hit { declared: Declared::of(call, hit.node)?, score, matches: Vec::new() });
+            hits.push(Hit { declared: Declared::of(call, hit.node)?, score, why, matches: Vec::new() });
         }
         page
     } else {
-        let all = call.graph.search_text(&pattern(query, mode == "regex")?, &filter, call.control)?;
+        let all = call.graph.search_text(&pattern(query, mode == "regex")?, regions, &filter, call.control)?;
         let (shown, page) = call.page(&all, 30);
         for hit in shown {
             let text = call.text(hit.node)?;
             let matches =
                 hit.matches.iter().map(|&(line, offset)| Match { line, text: line_at(&text, offset) }).collect();
-            hits.push(Hit { declared: Declared::of(call, hit.node)?, score: hit.matches.len() as f64, matches });
+            hits.push(Hit {
+                declared: Declared::of(call, hit.node)?,
+                score: hit.matches.len() as f64,
+                why: None,
+                matches,
+            });
         }
         page
     };
@@ -88,21 +106,50 @@ fn filter<'a>(call: &Call<'a>) -> Result<Filter<'a>, ToolError> {
     Ok(Filter { path: call.arguments.text("path"), language, exclude_tests: call.arguments.flag("exclude_tests") })
 }
 
-/// Text with no capital letter matches any case.
-fn pattern(query: &str, is_regex: bool) -> Result<Regex, ToolError> {
+fn pattern(query: &str, is_regex: bool) -> Result<Pattern, ToolError> {
     if query.contains('\n') {
         return Err(ToolError::invalid("`query` is matched within single lines; pass one line of it"));
     }
-    let pattern = if is_regex { query.to_owned() } else { regex::escape(query) };
-    let any_case = !is_regex && !query.chars().any(char::is_uppercase);
-    let built = RegexBuilder::new(&pattern).case_insensitive(any_case).multi_line(true).crlf(true).build();
-    built
+    let pattern = if is_regex { Pattern::regex(query) } else { Pattern::text(query) };
+    pattern
         .map_err(|error| ToolError::invalid(format!("{error}\nmend `query`, or use mode `text` to match it literally")))
+}
+
+fn regions(call: &Call) -> Result<RegionKinds, ToolError> {
+    let kinds = |name: &String| {
+        RegionKinds::from_name(&name.to_uppercase()).ok_or_else(|| {
+            let known = RegionKinds::all().iter_names().map(|(known, _)| known.to_lowercase());
+            ToolError::invalid(format!("`regions` takes: {}; got {name:?}", some(known, usize::MAX)))
+        })
+    };
+    call.arguments.texts("regions").iter().map(kinds).collect()
+}
+
+/// Such as `name: parse header; body: weight`.
+fn why(call: &Call, query: &str, hit: &girder_query::Hit) -> Outcome<String> {
+    if hit.is_exact() {
+        return Ok(EXACT.to_owned());
+    }
+    let matches = call.graph.word_matches(query, hit.node)?;
+    let parts: [(_, &[Field]); 4] = [
+        ("name", &[Field::Name]),
+        ("signature", &[Field::Signature]),
+        ("doc", &[Field::Summary, Field::Doc]),
+        ("body", &[Field::Prose, Field::Code]),
+    ];
+    let parts = parts.into_iter().filter_map(|(part, fields)| {
+        let words = matches.iter().filter(|found| fields.contains(&found.field)).map(|found| &*found.word);
+        let words: Vec<_> = words.collect::<IndexSet<_>>().into_iter().take(WORDS_OF_A_REASON).collect();
+        (!words.is_empty()).then(|| format!("{part}: {}", words.join(" ")))
+    });
+    Ok(parts.reduce(|all, part| all + "; " + &part).unwrap_or_else(|| "meaning".to_owned()))
 }
 
 impl Hit {
     fn rows(&self) -> String {
-        let Some((first, others)) = self.matches.split_first() else { return self.declared.row() };
+        let Some((first, others)) = self.matches.split_first() else {
+            return self.declared.row() + &self.why.as_ref().map_or(String::new(), |why| format!("  ({why})"));
+        };
         let mut text = match &self.declared.place.qualified {
             Some(name) if first.line != self.declared.place.line || !first.text.contains(name) => {
                 format!("{} {name}: {}\n", first.line, first.text)

@@ -10,4 +10,5 @@ mod project;
 mod reading;
 mod relations;
 mod review;
+mod search;
 mod selection;

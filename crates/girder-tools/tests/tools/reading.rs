@@ -130,16 +130,16 @@ fn search_puts_exact_names_first_and_tests_last() {
     let project = Project::new(SHOP);
     expect![[r#"
         shop/cart.py
-          20 def add_tax(amount)
-          10 def Cart.total(self, discount)
+          20 def add_tax(amount)  (exact name)
+          10 def Cart.total(self, discount)  (doc: tax; body: add)
         tests/test_pay.py
-          9 def test_add_tax()
+          9 def test_add_tax()  (name: add tax)
         shop/cart.py
-          1 TAX = 0.2
+          1 TAX = 0.2  (name: tax)
     "#]]
     .assert_eq(&project.text("search_code", json!({"query": "add_tax"})));
     let hits = project.json("search_code", json!({"query": "\"charge\"* OR", "exclude_tests": true}));
-    assert_eq!(column(&hits["hits"], "node"), ["shop/pay.py::charge"]);
+    assert_eq!(column(&hits["hits"], "node")[0], "shop/pay.py::charge");
     let hits = project.json("search_code", json!({"query": "charge", "path": "test_*.py"}));
     assert_eq!(column(&hits["hits"], "node"), ["tests/test_pay.py::test_charge"]);
 }

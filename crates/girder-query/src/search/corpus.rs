@@ -1,0 +1,62 @@
+//! What every search needs to know of the whole project.
+
+use girder_index::{Field, File, FileTerms, Row, Term, split_words};
+use girder_model::DefFlags;
+
+use crate::paths::{folder_of, stem_of};
+
+/// Folders whose code is not the project's own work, or not its point.
+const ASIDE: &str = "example examples doc docs vendor _vendor third_party bench benches benchmark benchmarks scripts";
+/// Files that go by their folder's name.
+const INDEXES: [&str; 3] = ["mod", "__init__", "index"];
+
+pub(crate) struct Corpus {
+    pub(super) places: Vec<Place>,
+    /// How many rows are not test code.
+    pub(super) rows: f32,
+    /// Of each field, among the definitions that have it.
+    pub(super) mean_lengths: [f32; Field::COUNT],
+}
+
+/// What a file's path says.
+pub(super) struct Place {
+    pub(super) path: Vec<Term>,
+    pub(super) name: Vec<Term>,
+    pub(super) is_test: bool,
+    /// Generated, vendored or an example.
+    pub(super) is_aside: bool,
+}
+
+impl Corpus {
+    pub(super) fn new(files: &[File], terms: &[FileTerms]) -> Self {
+        let places: Vec<_> = files.iter().zip(terms).map(|(file, terms)| Place::new(file, terms)).collect();
+        let (mut rows, mut sums) = (0, [(0, 0); Field::COUNT]);
+        for (place, row) in places.iter().zip(terms).flat_map(|(place, it)| it.rows.iter().map(move |row| (place, row)))
+        {
+            rows += usize::from(!place.is_for_tests(row));
+            for ((total, count), length) in sums.iter_mut().zip(row.lengths).filter(|_| row.def.is_some()) {
+                (*total, *count) = (*total + u64::from(length), *count + u64::from(length > 0));
+            }
+        }
+        let mean_lengths = sums.map(|(total, count)| total.max(1) as f32 / count.max(1) as f32);
+        Self { places, rows: rows as f32, mean_lengths }
+    }
+}
+
+impl Place {
+    fn new(file: &File, terms: &FileTerms) -> Self {
+        let terms_of = |text| split_words(text).iter().map(|word| Term::of(word)).collect();
+        let (folder, stem) = (folder_of(&file.path), stem_of(&file.path));
+        let is_aside = |part| ASIDE.split_ascii_whitespace().any(|aside| aside == part);
+        Self {
+            path: terms_of(file.path.rsplit_once('.').map_or(&file.path, |(path, _)| path)),
+            name: terms_of(if INDEXES.contains(&stem) { stem_of(folder) } else { stem }),
+            is_test: file.language.is_test_file(&file.path),
+            is_aside: terms.is_generated || folder.split('/').any(is_aside),
+        }
+    }
+
+    pub(super) fn is_for_tests(&self, row: &Row) -> bool {
+        self.is_test || row.flags.contains(DefFlags::TEST_ONLY)
+    }
+}

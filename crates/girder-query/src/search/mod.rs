@@ -1,0 +1,219 @@
+//! Finding definitions by their words, and lines by a pattern.
+//!
+//! Every definition with a word of the query is scored from the stored terms alone. Only the leaders are then looked
+//! at in the graph.
+
+mod corpus;
+mod query;
+mod scoring;
+mod text;
+
+use girder_index::{Control, Counts, Field, Posting};
+use girder_model::{DefFlags, SiteKind};
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub(crate) use self::corpus::Corpus;
+use self::query::Query;
+use self::scoring::{Occurrence, Scorer, occurrences};
+pub use self::text::{Pattern, TextHit};
+use crate::error::proceed;
+use crate::memo::once;
+use crate::{Graph, NodeId, Result};
+
+const LEADERS: usize = 40;
+/// What a word that only a caller or callee has is worth.
+const NEIGHBOUR: f32 = 0.1;
+/// For a definition that the query names among other words.
+const NAMED: f64 = 1.3;
+/// For each doubling of the files that use a definition's file: in a description, and in a topic.
+const CENTRALITY: [f64; 2] = [0.02, 0.055];
+/// An area is seldom one file, so each further hit in a file counts for this much of the last.
+const SAME_FILE_IN_A_TOPIC: f64 = 0.65;
+
+/// Which code a search looks at.
+#[derive(Default)]
+pub struct Filter<'a> {
+    /// A folder, a file or a glob.
+    pub path: Option<&'a str>,
+    pub language: Option<&'a str>,
+    pub exclude_tests: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Hit {
+    /// Its file's outline has been read only if it is among the first few.
+    pub node: NodeId,
+    /// From 2 if the query is its name, from 1 if it has every word and is not test code, and below 1 otherwise.
+    pub score: f64,
+    /// How well its words match, comparable within one search.
+    pub strength: f64,
+    /// How much of the query it matches, from 0 to 1. Rare words count for more.
+    pub coverage: f64,
+}
+
+impl Hit {
+    pub fn is_exact(&self) -> bool {
+        self.score >= 2.0
+    }
+
+    pub fn has_all_words(&self) -> bool {
+        self.score >= 1.0
+    }
+
+    fn scale(&mut self, factor: f64) {
+        self.strength *= factor;
+        self.score = self.score.floor() + self.strength / (self.strength + 10.0);
+    }
+}
+
+/// Where a definition has one word of a query.
+pub struct WordMatch {
+    /// As the query has it, or the synonym that stands for it.
+    pub word: String,
+    pub field: Field,
+}
+
+impl Graph {
+    /// Every definition that has one of a query's words, the best first.
+    pub fn search(&self, text: &str, filter: &Filter, control: &Control) -> Result<Vec<Hit>> {
+        let exact = self.find_by_name(text.trim())?;
+        // Whoever writes a name of the project's knows its words.
+        let (query, is_searched) = (Query::new(text, exact.is_empty()), self.searched(filter)?);
+        let terms = self.snapshot().terms()?;
+        let corpus = once(&self.corpus, || Ok(Corpus::new(self.snapshot().files(), terms)))?;
+        let found: Vec<Vec<Occurrence>> =
+            terms.par_iter().with_min_len(256).map(|it| occurrences(&query, it)).collect();
+        proceed(control)?;
+        let mut frequencies = vec![0; query.forms.len()];
+        for ((place, terms), found) in corpus.places.iter().zip(terms).zip(&found) {
+            found.iter().for_each(|it| frequencies[it.form] += u32::from(!place.is_for_tests(&terms.rows[it.row])));
+        }
+        let scorer = Scorer::new(&query, corpus, &frequencies);
+        let scorer_of = |file: usize| scorer.in_file(&corpus.places[file], &terms[file].rows, &found[file]);
+
+        let hits_in = |file: usize| {
+            let (scorer, mut rows) = (scorer_of(file), Vec::from_iter(found[file].iter().map(|it| it.row)));
+            rows.sort_unstable();
+            rows.dedup();
+            rows.into_iter().filter_map(move |position| {
+                let row = &terms[file].rows[position];
+                let node = NodeId { file: file as u32, def: Some(row.def?) };
+                let is_test = corpus.places[file].is_for_tests(row)
+                    || row.flags.contains(DefFlags::TEST) && self.outline(node).is_ok() && self.node(node).is_test();
+                let scored = (!(is_test && filter.exclude_tests)).then(|| scorer.score(position, |_, _| ()))?;
+                let score = f64::from(scored.has_all_words && !is_test);
+                let mut hit = Hit { node, score, strength: scored.strength.into(), coverage: scored.coverage.into() };
+                hit.scale(1.0);
+                Some(hit)
+            })
+        };
+        let files = (0..terms.len()).into_par_iter().with_min_len(256);
+        let mut hits: Vec<Hit> =
+            files.filter(|&file| is_searched[file] && !found[file].is_empty()).flat_map_iter(hits_in).collect();
+        proceed(control)?;
+        self.add_exact_names(exact, filter, &is_searched, &mut hits);
+        sort(&mut hits);
+
+        let leaders = hits.len().min(LEADERS);
+        let words_of = |hit: &Hit| {
+            let (file, mut words) = (hit.node.file as usize, vec![0.0; query.words.len()]);
+            if let Some(row) = terms[file].rows.iter().position(|row| row.def == hit.node.def) {
+                scorer_of(file).score(row, |word, gain| words[word] = gain);
+            }
+            words
+        };
+        let words: Vec<_> = hits[..leaders].iter().map(words_of).collect();
+        self.weigh_neighbours(&mut hits[..leaders], &words)?;
+        self.weigh_places(&query, &mut hits)?;
+        Ok(hits)
+    }
+
+    /// Where a definition has each of a query's words, in the field that says most.
+    pub fn word_matches(&self, text: &str, id: NodeId) -> Result<Vec<WordMatch>> {
+        let (query, terms) = (Query::new(text, true), &self.snapshot().terms()?[id.file as usize]);
+        let mut found = occurrences(&query, terms);
+        found.retain(|found| terms.rows[found.row].def == id.def);
+        found.dedup_by_key(|found| query.forms[found.form].word);
+        let field = |counts: Counts| Field::ALL.into_iter().find(|&field| counts[field as usize] > 0);
+        let matched = |found: Occurrence| {
+            Some(WordMatch { word: query.forms[found.form].text.clone(), field: field(found.counts)? })
+        };
+        Ok(found.into_iter().filter_map(matched).collect())
+    }
+
+    fn add_exact_names(&self, exact: Vec<NodeId>, filter: &Filter, is_searched: &[bool], hits: &mut Vec<Hit>) {
+        let mut exact = FxHashSet::from_iter(exact);
+        exact.retain(|&id| is_searched[id.file as usize] && !(filter.exclude_tests && self.node(id).is_test_code()));
+        if !exact.is_empty() {
+            hits.iter_mut().filter(|hit| exact.remove(&hit.node)).for_each(|hit| hit.score = 2.0 + hit.score.fract());
+            hits.extend(exact.into_iter().map(|node| Hit { node, score: 2.0, strength: 0.0, coverage: 1.0 }));
+        }
+    }
+
+    /// A description often has words of what a function calls, or of what calls it. `words` is what each word of the
+    /// query adds to each leader.
+    fn weigh_neighbours(&self, leaders: &mut [Hit], words: &[Vec<f32>]) -> Result<()> {
+        let mut positions = FxHashMap::default();
+        for (position, hit) in leaders.iter().enumerate() {
+            self.outline(hit.node)?;
+            positions.insert(self.node(hit.node).target(), position);
+        }
+        let mut nearby = words.to_vec();
+        for (caller, hit) in leaders.iter().enumerate().filter(|(_, hit)| self.node(hit.node).is_function()) {
+            let calls = self.sites(hit.node)?.filter(|site| site.link.kind == SiteKind::Call);
+            for &callee in calls.flat_map(|site| &site.answer.targets).filter_map(|target| positions.get(target)) {
+                for (to, from) in [(caller, callee), (callee, caller)] {
+                    nearby[to].iter_mut().zip(&words[from]).for_each(|(best, &gain)| *best = best.max(gain));
+                }
+            }
+        }
+        for ((hit, own), nearby) in leaders.iter_mut().zip(words).zip(nearby) {
+            let (own, nearby) = (own.iter().sum::<f32>(), nearby.iter().sum::<f32>());
+            hit.scale(f64::from(1.0 + NEIGHBOUR * (nearby - own) / own.max(1.0)));
+        }
+        Ok(())
+    }
+
+    /// Raises the leaders that the query names or that much of the project uses, and spreads a topic over files.
+    fn weigh_places(&self, query: &Query, hits: &mut [Hit]) -> Result<()> {
+        let mut users = FxHashMap::default();
+        for hit in hits.iter_mut().take(LEADERS) {
+            let node = self.node(hit.node);
+            let users = match users.get(&node.file.id) {
+                Some(&known) => known,
+                None => {
+                    let all = self.files_with(Posting::UserOfFile(node.file.id))?;
+                    let count = all.into_iter().filter(|&user| !self.node(user).is_test_code()).count();
+                    *users.entry(node.file.id).or_insert(count)
+                }
+            };
+            hit.scale(1.0 + CENTRALITY[usize::from(query.is_topic)] * (1.0 + users as f64).log2());
+            hit.scale(if query.identifiers.iter().any(|name| name == node.name()) { NAMED } else { 1.0 });
+        }
+        sort(hits);
+        if query.is_topic {
+            let mut factors = FxHashMap::default();
+            for hit in hits.iter_mut() {
+                let factor = factors.entry(hit.node.file).or_insert(1.0);
+                hit.scale(*factor);
+                *factor = f64::max(*factor * SAME_FILE_IN_A_TOPIC, 0.1);
+            }
+            sort(hits);
+        }
+        hits.iter().take(LEADERS).try_for_each(|hit| self.outline(hit.node).map(drop))
+    }
+
+    /// By file.
+    fn searched(&self, filter: &Filter) -> Result<Vec<bool>> {
+        let mut is_searched = vec![false; self.caches.len()];
+        for file in filter.path.map_or_else(|| Ok(self.files().collect()), |path| self.files_matching(path))? {
+            is_searched[file.file as usize] = filter.language.is_none_or(|name| self.file(file).language.name == name);
+        }
+        Ok(is_searched)
+    }
+}
+
+fn sort(hits: &mut [Hit]) {
+    hits.sort_by(|a, b| b.score.total_cmp(&a.score).then(a.node.cmp(&b.node)));
+}
