@@ -13,6 +13,8 @@ use crate::{Graph, NodeId, Result, Role};
 
 /// Tests and examples are many, but they show what a project is used through.
 const OTHER_USER: f64 = 0.5;
+/// A method in use counts as so many fields, since plain records are seldom what a project is about.
+const FIELDS_A_METHOD: u32 = 8;
 const UNEXPORTED: f64 = 0.4;
 
 /// A type or a free function that other files use.
@@ -47,7 +49,9 @@ impl Graph {
                 let Some(whole) = self.landmark_of(part)? else { continue };
                 let (all_users, members) = by_whole.entry(whole).or_default();
                 all_users.extend(users.into_iter().filter(|&user| user != whole.file()));
-                *members += u32::from(part != whole);
+                if part != whole {
+                    *members += if self.node(part).is_function() { FIELDS_A_METHOD } else { 1 };
+                }
             }
             let weigh = |(node, (users, members)): (NodeId, (Vec<NodeId>, u32))| {
                 let users = sorted(users);
@@ -73,12 +77,12 @@ impl Graph {
         by_folder.into_values().map(f64::sqrt).sum()
     }
 
-    /// Users alone would put aliases, errors and small helpers on top.
-    fn substance(&self, id: NodeId, members_in_use: u32) -> f64 {
+    /// Users alone would put aliases, errors and small helpers on top. `members` is those in use, counted as fields.
+    fn substance(&self, id: NodeId, members: u32) -> f64 {
         let node = self.node(id);
         let lines = node.definition.map_or(0, |definition| definition.end_line - definition.first_line);
         let visibility = if node.has(DefFlags::EXPORTED) { 1.0 } else { UNEXPORTED };
-        f64::from(members_in_use + 1).sqrt() * f64::from(lines + 2).ln() * visibility
+        (f64::from(members) / f64::from(FIELDS_A_METHOD) + 1.0).sqrt() * f64::from(lines + 2).ln() * visibility
     }
 
     /// The type or free function that a use of a definition counts for.

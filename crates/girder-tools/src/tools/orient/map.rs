@@ -14,7 +14,7 @@ use crate::views::{Place, clipped, count, lines, put, some, tokens};
 
 /// No row is shorter, so this bounds how many are worth making.
 const TOKENS_A_ROW: usize = 8;
-/// Packages, commands and mains are each given one entry for so many tokens of room, and bare folders two.
+/// Packages, commands and mains are each given one entry for so many tokens of room, and bare folders three.
 const TOKENS_AN_ENTRY: usize = 120;
 const SUMMARY_WIDTH: usize = 80;
 
@@ -124,8 +124,8 @@ fn first_sentence(doc: &str) -> String {
     let paragraph = paragraph.collect::<Vec<_>>().join(" ");
     let sentence = paragraph.split(". ").next().unwrap_or_default().trim_end_matches(['.', ' ']);
     let last_space = sentence[..sentence.floor_char_boundary(SUMMARY_WIDTH)].rfind(' ');
-    // A word or two above a definition is a heading in its file.
-    if sentence.is_ascii() && sentence.split(' ').count() < 3 {
+    // A word or two above a definition is a heading in its file, and a statement is code that was commented out.
+    if sentence.is_ascii() && sentence.split(' ').count() < 3 || sentence.ends_with([';', '{']) {
         return String::new();
     }
     clipped(sentence, last_space.filter(|_| sentence.len() > SUMMARY_WIDTH).unwrap_or(SUMMARY_WIDTH))
@@ -171,20 +171,22 @@ impl Map {
         let mut text = self.opening();
         let mut bare = Vec::new();
         for (position, folder) in self.folders.iter().enumerate() {
-            let path = if folder.path.is_empty() { "./" } else { &folder.path };
             let mut inside = self.definitions[..rows].iter().filter(|found| found.folder == position).peekable();
             if inside.peek().is_none() {
-                bare.push(format!("{path} ({})", folder.files));
+                bare.push(folder);
                 continue;
             }
-            put!(text, "{path}  {}", count(folder.files, "file"));
+            put!(text, "{}  {}", or_dot(&folder.path), count(folder.files, "file"));
             for Landmark { place, summary, .. } in inside {
                 let summary = if summary.is_empty() || self.room <= OVERVIEW { "" } else { &format!(": {summary}") };
                 put!(text, "  {}  {}{summary}", &place.node[folder.path.len()..], place.kind);
             }
         }
         if !bare.is_empty() {
-            put!(text, "{}folders: {}", if rows > 0 { "other " } else { "" }, some(bare, 2 * self.entries()));
+            let shared = shared_folder(&bare);
+            let (other, under) = (if rows > 0 { "other " } else { "" }, if shared.is_empty() { "" } else { " under " });
+            let bare = bare.iter().map(|folder| format!("{} ({})", or_dot(&folder.path[shared.len()..]), folder.files));
+            put!(text, "{other}folders{under}{shared}: {}", some(bare, 3 * self.entries()));
         }
         let Page { total, offset } = self.page;
         if offset + rows < total {
@@ -195,6 +197,17 @@ impl Map {
         }
         text
     }
+}
+
+fn or_dot(folder: &str) -> &str {
+    if folder.is_empty() { "./" } else { folder }
+}
+
+/// The deepest folder that holds several others; otherwise empty.
+fn shared_folder<'f>(folders: &[&'f Folder]) -> &'f str {
+    let [first, _, ..] = folders else { return "" };
+    let mut above = first.path.rmatch_indices('/').map(|(at, _)| &first.path[..=at]);
+    above.find(|above| folders.iter().all(|folder| folder.path.starts_with(above))).unwrap_or("")
 }
 
 impl Report for Answer {
