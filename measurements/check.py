@@ -2,7 +2,6 @@
 """Hold girder to the thresholds in policies/. Exits 1, naming each figure that misses its own."""
 
 import argparse
-import json
 import math
 import sys
 import tempfile
@@ -12,6 +11,7 @@ from pathlib import Path
 from statistics import mean
 
 from corpus import SET
+from cost import measure as measure_cost
 from mutations import measure as measure_mutations
 from product import SCRATCH, Json, Server
 from score import Figures, case_faults, score, share
@@ -49,9 +49,15 @@ def check_cases(policy: Json) -> Iterator[str]:
 
 def check_catalog(policy: Json) -> Iterator[str]:
     server = Server(Path(tempfile.mkdtemp(dir=SCRATCH)))
-    tools = json.dumps(server.request("tools/list")["tools"], separators=(",", ":"), ensure_ascii=False)
+    catalog = server.catalog()
     server.close()
-    yield from misses("tools and instructions", {"bytes": len((tools + server.hello["instructions"]).encode())}, policy)
+    yield from misses("tools and instructions", {"bytes": len(catalog.encode())}, policy)
+
+
+def check_cost(policy: Json) -> Iterator[str]:
+    table = measure_cost(policy["projects"], policy["count"], policy["seed"])
+    for subject, bounds in policy["figures"].items():
+        yield from misses(subject, table.get(subject) or dict.fromkeys(bounds, math.nan), bounds)
 
 
 def check_mutations(policy: Json) -> Iterator[str]:
@@ -86,6 +92,7 @@ CHECKS: dict[str, Callable[[Json], Iterator[str]]] = {
     "calls": check_calls,
     "cases": check_cases,
     "catalog": check_catalog,
+    "cost": check_cost,
     "mutations": check_mutations,
     "search": check_search,
     "speed": check_speed,

@@ -111,6 +111,11 @@ class Server:
         text = "".join(part.get("text", "") for part in result["content"])
         return f"ERROR {text}" if result.get("isError") else text
 
+    def catalog(self) -> str:
+        """The tool list and the instructions, which a model reads in every conversation."""
+        tools = json.dumps(self.request("tools/list")["tools"], separators=(",", ":"), ensure_ascii=False)
+        return f"{tools}{self.hello['instructions']}"
+
     def close(self) -> int:
         assert self.process.stdin
         self.process.stdin.close()
