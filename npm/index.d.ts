@@ -89,6 +89,8 @@ export interface SearchCodeParams extends Paging {
   path?: string;
   language?: string;
   exclude_tests?: boolean;
+  /** Whether to rank by meaning too, once `girder embeddings` has chosen a model. */
+  semantics?: "auto" | "off" | "required";
 }
 
 export interface AskCodebaseParams extends Paging {

@@ -3,7 +3,8 @@
 /** The commands in `girder --help`. */
 const COMMANDS = [
   ...["source", "def", "search", "ask", "tests", "review", "orient"],
-  ...["mcp", "index", "status", "record", "tool", "tools", "export", "setup", "doctor", "hook", "completions", "help"],
+  ...["mcp", "index", "status", "record", "tool", "tools", "export", "setup", "doctor", "hook", "completions"],
+  ...["embeddings", "help"],
 ];
 const STANDALONE_FLAGS = ["-h", "--help", "-V", "--version", "--identify"];
 

@@ -18,7 +18,8 @@ struct Shared {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Progress {
-    /// `starting`, `waiting` (for another process), `scanning`, `parsing`, `resolving` or `saving`.
+    /// `starting`, `waiting` (for another process), `scanning`, `parsing`, `resolving` or `saving`. Vectors add
+    /// `downloading`, which counts megabytes, and `embedding`, which counts definitions.
     pub phase: &'static str,
     pub done: usize,
     /// Zero where the phase has nothing to count.
@@ -48,7 +49,7 @@ impl Control {
         if self.is_cancelled() { Err(Error::Cancelled) } else { Ok(()) }
     }
 
-    pub(crate) fn report(&self, progress: Progress) {
+    pub fn report(&self, progress: Progress) {
         *lock(&self.0.progress) = progress;
     }
 

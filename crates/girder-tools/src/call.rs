@@ -11,12 +11,14 @@ use girder_record::Shelf;
 
 use crate::arguments::Arguments;
 use crate::error::Outcome;
+use crate::meaning::Meaning;
 use crate::reply::Page;
 use crate::views::{self, Place, gaps};
 
 pub(crate) struct Call<'a> {
     pub graph: &'a Graph,
     pub shelf: &'a Shelf,
+    pub meaning: &'a Meaning,
     pub arguments: &'a Arguments,
     pub control: &'a Control,
     texts: RefCell<HashMap<NodeId, Arc<str>>>,
@@ -24,18 +26,27 @@ pub(crate) struct Call<'a> {
     passed: RefCell<Vec<NodeId>>,
     /// The files of the nodes that were asked about or placed in the answer.
     touched: RefCell<BTreeSet<NodeId>>,
+    note: RefCell<Option<String>>,
 }
 
 impl<'a> Call<'a> {
-    pub(crate) fn new(graph: &'a Graph, shelf: &'a Shelf, arguments: &'a Arguments, control: &'a Control) -> Self {
+    pub(crate) fn new(
+        graph: &'a Graph,
+        shelf: &'a Shelf,
+        meaning: &'a Meaning,
+        arguments: &'a Arguments,
+        control: &'a Control,
+    ) -> Self {
         Self {
             graph,
             shelf,
+            meaning,
             arguments,
             control,
             texts: RefCell::default(),
             passed: RefCell::default(),
             touched: RefCell::default(),
+            note: RefCell::default(),
         }
     }
 
@@ -44,6 +55,15 @@ impl<'a> Call<'a> {
         self.passed.borrow_mut().extend(passed);
         self.touched.borrow_mut().insert(found.file());
         Ok(found)
+    }
+
+    /// Ends the answer with a remark on how it was made.
+    pub(crate) fn note(&self, note: String) {
+        self.note.replace(Some(note));
+    }
+
+    pub(crate) fn take_note(&self) -> Option<String> {
+        self.note.take()
     }
 
     /// Says that a name had other meanings, if one did.

@@ -105,6 +105,7 @@ static CATALOG: &[Tool] = &[
             optional("path", Text, "Folder, file or glob"),
             optional("language", Text, "Such as python"),
             optional("exclude_tests", Flag, "Leave out test code"),
+            optional("semantics", Choice(&["auto", "off", "required"]), "Rank by meaning too"),
             LIMIT,
             OFFSET,
         ],

@@ -15,11 +15,14 @@ use crate::arguments::Arguments;
 use crate::call::Call;
 use crate::commands::ChosenTests;
 use crate::error::Outcome;
+use crate::meaning::Meaning;
 use crate::record::{Recorded, forgotten};
 use crate::{ErrorCode, RecordRequest, Reply, ToolError, catalog, export, status};
 
 /// How often a call starts again because a file changed under it. A busy checkout must not use them up.
 const RETRIES: usize = 100;
+/// How long background embedding rests after a failure.
+const EMBEDDING_REST: Duration = Duration::from_secs(30);
 
 /// The root for a path that the user gave, or for the current folder.
 pub fn find_root(path: Option<&Path>) -> Result<PathBuf, ToolError> {
@@ -30,6 +33,7 @@ pub fn find_root(path: Option<&Path>) -> Result<PathBuf, ToolError> {
 pub struct Session {
     index: Index,
     shelf: Shelf,
+    meaning: Meaning,
     /// Of the latest snapshot, kept for what it has worked out.
     graph: Mutex<Option<Arc<Graph>>>,
     /// The last warning about the store that an answer has carried.
@@ -45,7 +49,13 @@ impl Session {
     /// As [`Session::open`], with the index under `home` whatever `GIRDER_HOME` says.
     pub fn open_in(root: &Path, home: &Path) -> Result<Self, ToolError> {
         let index = Index::open_in(root, home)?;
-        Ok(Self { shelf: Shelf::new(index.root(), home), index, graph: Mutex::default(), warned: Mutex::default() })
+        Ok(Self {
+            shelf: Shelf::new(index.root(), home),
+            meaning: Meaning::new(home),
+            index,
+            graph: Mutex::default(),
+            warned: Mutex::default(),
+        })
     }
 
     pub fn root(&self) -> &Path {
@@ -59,8 +69,9 @@ impl Session {
         };
         let arguments = Arguments::check(tool, params)?;
         self.answer(control, |graph| {
-            let call = Call::new(graph, &self.shelf, &arguments, control);
-            Ok((tool.run)(&call)?.with_note(call.namesakes_note()).with_note(self.news_of_store(graph)))
+            let call = Call::new(graph, &self.shelf, &self.meaning, &arguments, control);
+            let reply = (tool.run)(&call)?.with_note(call.take_note());
+            Ok(reply.with_note(call.namesakes_note()).with_note(self.news_of_store(graph)))
         })
     }
 
@@ -77,6 +88,42 @@ impl Session {
             let snapshot = if force { self.index.rebuild(control) } else { self.index.refresh(control) }?;
             Ok(status::indexed(&snapshot, self.adopt(&snapshot), started.elapsed()))
         })
+    }
+
+    /// As [`Self::index`], and then computes the vectors that are missing. A failure at that is only a note.
+    pub fn index_and_embed(&self, force: bool, control: &Control) -> Result<Reply, ToolError> {
+        let indexed = self.index(force, control)?;
+        let started = Instant::now();
+        let seconds = || started.elapsed().as_secs_f64();
+        Ok(indexed.with_note(match self.embed(control) {
+            Ok(vectors) => vectors.map(|vectors| format!("vectors: {vectors} ready in {:.2} s", seconds())),
+            Err(error) => Some(format!("warning: search will go by words alone: {error}")),
+        }))
+    }
+
+    /// Computes vectors whenever the index has changed or a call has missed them. For a thread of its own.
+    pub fn keep_embedding(&self, report: impl Fn(&str)) {
+        let mut last_failure = None;
+        loop {
+            self.meaning.await_demand();
+            let failure = self.embed(&Control::default()).err().map(|error| error.message);
+            self.meaning.note_failure(failure.clone());
+            if let Some(message) = &failure {
+                if failure != last_failure {
+                    report(&format!("search will go by words alone: {message}"));
+                }
+                std::thread::sleep(EMBEDDING_REST);
+            }
+            last_failure = failure;
+        }
+    }
+
+    fn embed(&self, control: &Control) -> Result<Option<usize>, ToolError> {
+        if self.meaning.is_chosen() {
+            self.answer(control, |graph| self.meaning.fill(graph, control))
+        } else {
+            Ok(None)
+        }
     }
 
     /// Has the system report changes, so that a call need not check every file. See [`Self::await_change`].
@@ -130,7 +177,14 @@ impl Session {
                 match ask(&graph) {
                     Err(failure) if failure.is_stale() && retries < RETRIES => retries += 1,
                     Err(failure) => {
-                        return Err(failure.explain(&Call::new(&graph, &self.shelf, &Arguments::default(), control)));
+                        let arguments = Arguments::default();
+                        return Err(failure.explain(&Call::new(
+                            &graph,
+                            &self.shelf,
+                            &self.meaning,
+                            &arguments,
+                            control,
+                        )));
                     }
                     Ok(answer) => return Ok(answer),
                 }
@@ -154,6 +208,9 @@ impl Session {
     fn graph_of(&self, snapshot: Arc<Snapshot>) -> Arc<Graph> {
         let mut latest = self.graph.lock().unwrap_or_else(PoisonError::into_inner);
         latest.take_if(|graph| !is_of(graph, &snapshot));
+        if latest.is_none() {
+            self.meaning.demand();
+        }
         latest.get_or_insert_with(|| Arc::new(Graph::new(snapshot))).clone()
     }
 }

@@ -9,7 +9,7 @@ use crate::tool_command::ToolCall;
 
 const AFTER_HELP: &str = "\
 Environment:
-  GIRDER_HOME                 Where indexes, records and the installed binary are kept [default: ~/.girder]
+  GIRDER_HOME                 Where indexes, records, models and settings are kept [default: ~/.girder]
   GIRDER_MCP_TIMEOUT_SECONDS  The time limit of one tool call [default: 120]
 
 Exit status:
@@ -57,6 +57,11 @@ pub(crate) enum Command {
     Status,
     /// Run the tests with coverage and keep which code each one ran, for `tests --scope observed`
     Record(Record),
+    /// Choose a model for searching by meaning, or show the choice
+    Embeddings {
+        #[command(subcommand)]
+        provider: Option<Provider>,
+    },
     /// Call a tool by its MCP name, with arguments in JSON
     Tool {
         /// A name from `girder tools list`
@@ -117,6 +122,30 @@ pub(crate) struct Record {
     /// Arguments for the test runner
     #[arg(last = true)]
     pub(crate) arguments: Vec<String>,
+}
+
+#[derive(Clone, Subcommand)]
+pub(crate) enum Provider {
+    /// Run a sentence-transformer on this machine, downloading it once
+    Local {
+        /// A name on the Hugging Face hub, or a folder
+        #[arg(default_value = girder_tools::DEFAULT_MODEL)]
+        model: String,
+    },
+    /// Use an OpenAI-compatible endpoint, which is sent queries and words from your code
+    Openai {
+        /// The base of the API, such as https://api.openai.com/v1
+        #[arg(long)]
+        url: String,
+        /// The model's name there
+        #[arg(long)]
+        model: String,
+        /// The environment variable that holds the key
+        #[arg(long, value_name = "NAME", default_value = girder_tools::DEFAULT_KEY_VARIABLE)]
+        key_env: String,
+    },
+    /// Search by words alone, as is the default
+    None,
 }
 
 #[derive(Args)]

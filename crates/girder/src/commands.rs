@@ -13,7 +13,7 @@ use crate::cli::{Cli, Command, Export, Record, Tools};
 use crate::output::{Exit, Failure, Stdout, internal, print_line, render};
 use crate::tool_command::{ToolCall, summary};
 use crate::watch::{self, Fallback};
-use crate::{agents, input, job, mcp, test_run};
+use crate::{agents, embeddings, input, job, mcp, test_run};
 
 /// What an editor passes as the root when it did not expand its own variable.
 const UNEXPANDED_ROOT: &str = "${workspaceFolder}";
@@ -37,6 +37,7 @@ pub(crate) fn run(cli: Cli) -> Exit {
         }
         Command::Status => ("status", status(root, json)),
         Command::Record(options) => ("record", record(root, options, json)),
+        Command::Embeddings { provider } => ("embeddings", embeddings::choose(provider.clone(), json)),
         Command::Tools(Tools::List) => ("tools list", list_tools(json)),
         Command::Tools(Tools::Schema { name }) => ("tools schema", schema(name, json)),
         Command::Tools(Tools::Replay { input }) => ("tools replay", replay(root, input)),
@@ -95,11 +96,12 @@ fn tool(root: Option<&Path>, name: &str, params: Value, json: bool) -> Result<()
 
 fn index(root: Option<&Path>, force: bool, watch: bool, json: bool) -> Result<(), Failure> {
     let session = open(root)?;
-    print_line(job::run(None, move |control| Ok(render("index", session.index(force, control)?, json)))?)?;
+    print_line(job::run(None, move |control| Ok(render("index", session.index_and_embed(force, control)?, json)))?)?;
     if !watch {
         return Ok(());
     }
     session.watch();
+    embeddings::keep_up(session)?;
     watch::follow(session, Fallback::Polling, |update| Ok(print_line(render("index", update, json))?))
 }
 

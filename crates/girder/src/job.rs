@@ -51,9 +51,14 @@ fn is_indexing(control: &Control) -> bool {
 
 pub(crate) fn describe(control: &Control) -> String {
     let progress = control.progress();
+    let unit = match progress.phase {
+        "downloading" => "MB",
+        "embedding" => "definitions",
+        _ => "files",
+    };
     match progress.total {
         0 => progress.phase.to_owned(),
-        total => format!("{}, {} of {total} files", progress.phase, progress.done),
+        total => format!("{}, {} of {total} {unit}", progress.phase, progress.done),
     }
 }
 

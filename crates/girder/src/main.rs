@@ -9,6 +9,7 @@
 mod agents;
 mod cli;
 mod commands;
+mod embeddings;
 mod input;
 mod job;
 mod mcp;

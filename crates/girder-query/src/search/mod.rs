@@ -204,6 +204,17 @@ impl Graph {
         hits.iter().take(LEADERS).try_for_each(|hit| self.outline(hit.node).map(drop))
     }
 
+    /// Whether a query names an area of the code in a few words, and does not describe one definition.
+    pub fn is_topic(text: &str) -> bool {
+        Query::new(text, false).is_topic
+    }
+
+    /// Tells whether a filter lets a node's file through.
+    pub fn admits(&self, filter: &Filter) -> Result<impl Fn(NodeId) -> bool + use<>> {
+        let is_searched = self.searched(filter)?;
+        Ok(move |node: NodeId| is_searched[node.file as usize])
+    }
+
     /// By file.
     fn searched(&self, filter: &Filter) -> Result<Vec<bool>> {
         let mut is_searched = vec![false; self.caches.len()];

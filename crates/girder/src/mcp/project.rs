@@ -10,7 +10,7 @@ use tokio::task::spawn_blocking;
 
 use crate::output::internal;
 use crate::watch::{Fallback, follow};
-use crate::{commands, job};
+use crate::{commands, embeddings, job};
 
 pub(super) struct Project {
     session: &'static Session,
@@ -27,6 +27,7 @@ impl Project {
             session.watch();
             thread::Builder::new().spawn(|| follow(session, Fallback::Calls, |_| Ok(())).is_ok()).map_err(internal)?;
         }
+        embeddings::keep_up(project.session)?;
         project.index_in_background();
         Ok(project)
     }
