@@ -52,12 +52,14 @@ def called_functions(name: str) -> list[Function]:
 
 
 def listed(text: str) -> set[Place]:
-    """The lines that an answer names under its files."""
+    """The lines that an answer names under its files or folders."""
     found: set[Place] = set()
     file = ""
     for row in text.split("\n"):
         if not row.startswith("  "):
             file = row
+        elif file.endswith("/") and (place := re.match(r"  (.+?):(\d+) ", row)):
+            found.add((file.removeprefix("./") + place[1], int(place[2])))
         elif numbers := re.match(r"  (also [\d, -]+|\d+)", row):
             for first, last in re.findall(r"(\d+)(?:-(\d+))?", numbers[1]):
                 found |= {(file, line) for line in range(int(first), int(last or first) + 1)}

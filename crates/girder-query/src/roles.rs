@@ -8,8 +8,6 @@ const GENERATED: &[&str] = &["generated", "__generated__"];
 const EXAMPLES: &[&str] = &["examples", "_examples", "samples", "demos", "benchmarks", "fixtures"];
 /// Further down, these are as often the names of packages: `com/example`.
 const EXAMPLES_AT_THE_TOP: &[&str] = &["example", "sample", "demo", "doc", "docs", "bench", "benchmark", "fuzz"];
-/// A generator leaves its mark within so many lines of the top.
-const MARKED_LINES: usize = 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Role {
@@ -41,13 +39,10 @@ impl Role {
 impl Graph {
     pub(crate) fn role(&self, id: NodeId) -> Result<Role> {
         let file = self.file(id);
-        let is_mark = |line: &str| {
-            let line = line.to_lowercase();
-            line.contains("@generated") || line.contains("generated") && line.contains("do not edit")
-        };
+
         Ok(match Role::of_path(&file.path) {
             Role::Own if file.language.is_test_file(&file.path) => Role::Test,
-            Role::Own if self.text(id)?.lines().take(MARKED_LINES).any(is_mark) => Role::Generated,
+            Role::Own if self.snapshot().terms()?[id.file as usize].is_generated => Role::Generated,
             role => role,
         })
     }

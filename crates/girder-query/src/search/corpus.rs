@@ -3,10 +3,9 @@
 use girder_index::{Field, File, FileTerms, Row, Term, split_words};
 use girder_model::DefFlags;
 
+use crate::Role;
 use crate::paths::{folder_of, stem_of};
 
-/// Folders whose code is not the project's own work, or not its point.
-const ASIDE: &str = "example examples doc docs vendor _vendor third_party bench benches benchmark benchmarks scripts";
 /// Files that go by their folder's name.
 const INDEXES: [&str; 3] = ["mod", "__init__", "index"];
 
@@ -47,12 +46,12 @@ impl Place {
     fn new(file: &File, terms: &FileTerms) -> Self {
         let terms_of = |text| split_words(text).iter().map(|word| Term::of(word)).collect();
         let (folder, stem) = (folder_of(&file.path), stem_of(&file.path));
-        let is_aside = |part| ASIDE.split_ascii_whitespace().any(|aside| aside == part);
+
         Self {
             path: terms_of(file.path.rsplit_once('.').map_or(&file.path, |(path, _)| path)),
             name: terms_of(if INDEXES.contains(&stem) { stem_of(folder) } else { stem }),
             is_test: file.language.is_test_file(&file.path),
-            is_aside: terms.is_generated || folder.split('/').any(is_aside),
+            is_aside: terms.is_generated || Role::of_path(&file.path) != Role::Own,
         }
     }
 

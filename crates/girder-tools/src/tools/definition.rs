@@ -12,6 +12,9 @@ use crate::{ErrorCode, Reply, ToolError};
 
 pub(crate) const KINDS: &[&str] = &["all", "function", "method", "type", "value", "module", "test"];
 
+/// A longer list is one to choose from, for which the types and files say enough.
+const MOST_WITH_SIGNATURES: usize = 4;
+
 #[derive(Serialize)]
 struct Definitions {
     definitions: Vec<Declared>,
@@ -56,8 +59,31 @@ impl Report for Definitions {
     }
 
     fn text(&self, rows: usize) -> String {
-        by_file(self.definitions[..rows].iter().map(|found| (&*found.place.file, found.row())))
-            + &self.page.footer(rows)
+        let (shown, is_brief) = (&self.definitions[..rows], self.page.total > MOST_WITH_SIGNATURES);
+        let list = match is_brief {
+            true => by_file(shown.iter().map(by_folder)),
+            false => by_file(shown.iter().map(|found| (&*found.place.file, found.row()))),
+        };
+        list + &self.page.footer(rows)
+            + if is_brief { "for a signature, ask for one\n" } else { "" }
             + &lines(&self.notes)
+    }
+}
+
+/// A folder, and a row that starts with `FILE:LINE`.
+fn by_folder(found: &Declared) -> (&str, String) {
+    let (folder, name) = found.place.file.split_at(found.place.file.rfind('/').map_or(0, |slash| slash + 1));
+    (if folder.is_empty() { "./" } else { folder }, format!("{name}:{}", brief_row(found)))
+}
+
+/// Every row has the same name, so a member is told by its type and anything else by its kind. Twins differ in their
+/// signatures alone.
+fn brief_row(found: &Declared) -> String {
+    let Place { line, kind, .. } = &found.place;
+    match found.place.label().rsplit_once('.') {
+        _ if found.place.label().contains('~') || kind == "test" => found.row(),
+        Some((holder, _)) if kind == "method" => format!("{line} {holder}{}", found.place.gloss()),
+        Some((holder, _)) => format!("{line} {kind} of {holder}"),
+        None => format!("{line} {kind}"),
     }
 }

@@ -131,3 +131,12 @@ class E {
     let refusal = project.text("search_code", json!({"query": "word", "regions": ["code"]}));
     assert!(refusal.contains("comment, doc_comment, string_literal, embedded"), "{refusal}");
 }
+
+#[test]
+fn a_common_name_is_listed_without_signatures() {
+    let classes: String = ["A", "B", "C"].map(|name| format!("class {name}:\n    def open(self): ...\n")).concat();
+    let project =
+        Project::new(&format!("//- io/files.py\n{classes}//- io/pipes.py\nopen = 1\n//- main.py\ndef open(): ...\n"));
+    expect![[""]].assert_eq(&project.text("find_definition", json!({"name": "open"})));
+    assert_eq!(project.text("find_definition", json!({"name": "files.py:4"})), "io/files.py\n  4 def B.open(self)\n");
+}

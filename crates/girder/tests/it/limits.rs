@@ -6,9 +6,9 @@ use crate::project::{Project, Run, assert_has};
 
 const HIDDEN: &str = "from shop.pay import refund\ndef hidden(): lonely()\n";
 
-/// The definition, then lines of comment up to a size.
+/// The definition, then lines that are mostly comment up to a size.
 fn padded(line_bytes: usize, bytes: usize) -> String {
-    let line = format!("{}\n", "#".repeat(line_bytes - 1));
+    let line = format!("0 {}\n", "#".repeat(line_bytes - 3));
     (HIDDEN.to_owned() + &line.repeat(bytes / line_bytes + 1))[..bytes].to_owned()
 }
 

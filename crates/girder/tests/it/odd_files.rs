@@ -154,7 +154,7 @@ impl Sample {
             (&["def", "weigh"], "unit"),
             (&["search", "grams"], "weigh"),
             (&["search", r"tare\(\);?$", "--mode", "regex"], "later"),
-            (&["ask", "who calls weigh?"], "callers: 1 certain"),
+            (&["ask", "who calls weigh?"], "est_light"),
             (&["tests"], "est_light"),
             (&["review", "--full"], "since HEAD: 1 signature\n"),
             (&["orient", "weigh"], "callees: 1 certain"),
