@@ -137,6 +137,16 @@ fn a_common_name_is_listed_without_signatures() {
     let classes: String = ["A", "B", "C"].map(|name| format!("class {name}:\n    def open(self): ...\n")).concat();
     let project =
         Project::new(&format!("//- io/files.py\n{classes}//- io/pipes.py\nopen = 1\n//- main.py\ndef open(): ...\n"));
-    expect![[""]].assert_eq(&project.text("find_definition", json!({"name": "open"})));
+    expect![[r#"
+        ./
+          main.py:1 function
+        io/
+          files.py:2 A
+          files.py:4 B
+          files.py:6 C
+          pipes.py:1 variable
+        for a signature, ask for one
+    "#]]
+    .assert_eq(&project.text("find_definition", json!({"name": "open"})));
     assert_eq!(project.text("find_definition", json!({"name": "files.py:4"})), "io/files.py\n  4 def B.open(self)\n");
 }
