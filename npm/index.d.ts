@@ -83,8 +83,8 @@ export interface FindDefinitionParams extends Paging {
 export interface SearchCodeParams extends Paging {
   query: string;
   mode?: "symbols" | "text" | "regex";
-  /** In the `text` and `regex` modes, match only there. */
-  regions?: ("comment" | "doc_comment" | "string_literal" | "embedded")[];
+  /** Match only in a `comment`, `doc_comment`, `string_literal` or `embedded` code. */
+  regions?: readonly string[];
   /** A folder, a file or a glob. */
   path?: string;
   language?: string;
