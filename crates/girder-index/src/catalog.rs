@@ -18,7 +18,7 @@ use crate::{Control, Result, SkipReason, on_big_stack};
 
 /// A store is written anew when this many files change, and they are more than one part in so many of its bytes.
 const MANY_FILES: usize = 100;
-const REWRITE_SHARE: u64 = 4;
+const REWRITE_SHARE: u64 = 2;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Catalog {
@@ -106,7 +106,7 @@ impl Catalog {
         self.entries.binary_search_by(|entry| entry.path.as_str().cmp(path)).ok()
     }
 
-    /// Whether so much has changed that writing a new store costs less than amending this one.
+    /// Whether so much has changed that amending this store could cost more than writing a new one.
     pub(crate) fn is_mostly_outdated(&self, sweep: &Sweep) -> bool {
         let changed: u64 = sweep.changed.iter().map(|(_, size)| size).sum();
         let removed: u64 = sweep.removed.iter().map(|&position| self.entries[position].size).sum();
