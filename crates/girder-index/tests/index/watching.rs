@@ -1,7 +1,6 @@
 //! Refreshes that go by events. Every change is followed by a refresh at once, with no time for events to arrive.
 
 use std::fs;
-use std::sync::Arc;
 use std::time::Duration;
 
 use girder_index::{Control, Index};
@@ -153,6 +152,6 @@ fn quiet_files_and_ignored_writes_cost_no_sweep() {
     project.write("out/f.py", "");
     project.write("notes.txt", "a line\n");
     let control = Control::default();
-    assert!(Arc::ptr_eq(&before, &index.refresh(&control).unwrap()));
+    assert!(std::sync::Arc::ptr_eq(&before, &index.refresh(&control).unwrap()));
     assert_eq!(control.progress().phase, "starting");
 }
