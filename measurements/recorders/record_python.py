@@ -53,7 +53,7 @@ class Recorder:
 
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
         os.environ.update(TRUTH_SOURCE=f"{ROOT}/src/", TRUTH_LOG=str(self.log))
-        for item in session.items:
+        for item in (item for item in session.items if isinstance(item, pytest.Function)):
             code = inspect.unwrap(item.function).__code__
             test = definitions(code.co_filename).get(code.co_firstlineno)
             if not test or test[2] != item.originalname:
