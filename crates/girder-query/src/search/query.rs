@@ -16,6 +16,8 @@ const WEAK: &str = "about after again all also another any because been before b
                     their them then there these they those through too under unless until up upon very was we were \
                     whether while who whose why will within without would yet you your";
 const QUESTION_WORDS: [&str; 4] = ["how", "what", "where", "why"];
+/// A topic is written as a heading is, with none of these.
+const ARTICLES: [&str; 3] = ["a", "an", "the"];
 const MOST_WORDS_OF_A_TOPIC: usize = 5;
 /// A long text has enough words of its own.
 const MOST_WORDS_WITH_SYNONYMS: usize = 32;
@@ -58,6 +60,7 @@ impl Query {
 
     pub(super) fn new(text: &str, wants_synonyms: bool) -> Self {
         let mut written = split_words(text);
+        let is_sentence = written.iter().skip(1).any(|word| ARTICLES.contains(&word.as_str()));
         written.retain(|word| word.len() > 1);
         let is_filler = |word: &String| FILLER.split_ascii_whitespace().any(|filler| filler == word);
         let is_all_filler = written.iter().all(is_filler);
@@ -88,7 +91,7 @@ impl Query {
         };
         Self {
             identifiers: tokens.enumerate().filter(is_identifier).map(|(_, token)| token.to_owned()).collect(),
-            is_topic: words.len() <= MOST_WORDS_OF_A_TOPIC
+            is_topic: words.len() <= MOST_WORDS_OF_A_TOPIC && !is_sentence
                 || written.first().is_some_and(|first| QUESTION_WORDS.contains(&first.as_str())),
             words: words.into_iter().cloned().collect(),
             forms,
