@@ -66,9 +66,9 @@ impl Embedder {
         Key(xxh3_64_with_seed(text.as_bytes(), self.seed).cast_signed())
     }
 
-    /// A query is not saved.
-    pub fn query(&self, text: &str, patience: Patience) -> Result<Vector> {
-        Ok(self.provider.embed(&[cut(text)], Role::Query, patience)?.remove(0))
+    /// One vector for each text, in order. They are not saved.
+    pub fn queries(&self, texts: &[&str], patience: Patience) -> Result<Vec<Vector>> {
+        self.provider.embed(&texts.iter().map(|text| cut(text)).collect::<Vec<_>>(), Role::Query, patience)
     }
 
     pub fn saved(&self, keys: &[Key]) -> Result<Vec<Option<Vector>>> {

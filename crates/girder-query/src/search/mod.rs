@@ -48,8 +48,8 @@ pub struct Hit {
     pub score: f64,
     /// How well its words match, comparable within one search.
     pub strength: f64,
-    /// How much of the query it matches, from 0 to 1. Rare words count for more.
-    pub coverage: f64,
+    /// Its words' strength as a share of the query's rarity, which is comparable between searches and projects.
+    pub fit: f64,
 }
 
 impl Hit {
@@ -103,7 +103,7 @@ impl Graph {
                     || row.flags.contains(DefFlags::TEST) && self.outline(node).is_ok() && self.node(node).is_test();
                 let scored = (!(is_test && filter.exclude_tests)).then(|| scorer.score(position, |_, _| ()))?;
                 let score = f64::from(scored.has_all_words && !is_test);
-                let mut hit = Hit { node, score, strength: scored.strength.into(), coverage: scored.coverage.into() };
+                let mut hit = Hit { node, score, strength: scored.strength.into(), fit: scored.fit.into() };
                 hit.scale(1.0);
                 Some(hit)
             })
@@ -147,7 +147,7 @@ impl Graph {
         exact.retain(|&id| is_searched[id.file as usize] && !(filter.exclude_tests && self.node(id).is_test_code()));
         if !exact.is_empty() {
             hits.iter_mut().filter(|hit| exact.remove(&hit.node)).for_each(|hit| hit.score = 2.0 + hit.score.fract());
-            hits.extend(exact.into_iter().map(|node| Hit { node, score: 2.0, strength: 0.0, coverage: 1.0 }));
+            hits.extend(exact.into_iter().map(|node| Hit { node, score: 2.0, strength: 0.0, fit: 1.0 }));
         }
     }
 
@@ -204,9 +204,10 @@ impl Graph {
         hits.iter().take(LEADERS).try_for_each(|hit| self.outline(hit.node).map(drop))
     }
 
-    /// Whether a query names an area of the code in a few words, and does not describe one definition.
-    pub fn is_topic(text: &str) -> bool {
-        Query::new(text, false).is_topic
+    /// The words of a query that describes one definition. None if it is a topic, which names an area of the code.
+    pub fn description_words(text: &str) -> Option<Vec<String>> {
+        let Query { words, is_topic, .. } = Query::new(text, false);
+        (!is_topic).then_some(words)
     }
 
     /// Tells whether a filter lets a node's file through.

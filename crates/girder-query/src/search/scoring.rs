@@ -38,6 +38,8 @@ struct Style {
     whole_file_name: f32,
     coverage_power: f32,
     types: f32,
+    /// A constructor names all that its type holds, and does little with it.
+    constructors: f32,
     tiny_functions: f32,
     length_power: f32,
 }
@@ -53,6 +55,7 @@ const DESCRIPTION: Style = Style {
     whole_file_name: 0.1,
     coverage_power: 0.5,
     types: 0.55,
+    constructors: 0.8,
     tiny_functions: 0.8,
     length_power: -0.03,
 };
@@ -68,6 +71,7 @@ const TOPIC: Style = Style {
     whole_file_name: 0.3,
     coverage_power: 0.3,
     types: 1.1,
+    constructors: 1.0,
     tiny_functions: 0.8,
     length_power: 0.0,
 };
@@ -87,8 +91,8 @@ pub(super) fn occurrences(query: &Query, terms: &FileTerms) -> Vec<Occurrence> {
 
 pub(super) struct Scored {
     pub(super) strength: f32,
-    /// The share of the query, by rarity, that it matches.
-    pub(super) coverage: f32,
+    /// Its strength as a share of the query's rarity.
+    pub(super) fit: f32,
     /// It has each word as written, in its own text or its type's name.
     pub(super) has_all_words: bool,
 }
@@ -199,10 +203,11 @@ impl FileScorer<'_> {
             (sum, covered, named) = (sum + best, covered + found * word_rarities[word], named + in_name);
             literal += usize::from(is_literal);
         }
-        let coverage = covered / word_rarities.iter().sum::<f32>();
+        let rarity: f32 = word_rarities.iter().sum();
         let named = (named / f32::from(row.lengths[Field::Name as usize].max(1))).min(1.0);
-        let fit = (1.0 + style.whole_name * named) * (coverage + 0.05).powf(style.coverage_power);
-        Scored { strength: sum * fit * self.prior(row), coverage, has_all_words: literal == query.words.len() }
+        let wholeness = (1.0 + style.whole_name * named) * (covered / rarity + 0.05).powf(style.coverage_power);
+        let strength = sum * wholeness * self.prior(row);
+        Scored { strength, fit: strength / rarity, has_all_words: literal == query.words.len() }
     }
 
     /// How likely a kind of code is to be what a search is after.
@@ -210,6 +215,7 @@ impl FileScorer<'_> {
         let style = self.scorer.style;
         let kind = match row.kind {
             Some(kind) if kind.is_function() && row.lines <= 3 => style.tiny_functions,
+            Some(DefKind::Constructor) => style.constructors,
             Some(kind) if kind.is_function() => 1.0,
             Some(kind) if kind.is_type() => style.types,
             Some(DefKind::Constant | DefKind::Variable | DefKind::Test) => 0.6,

@@ -43,7 +43,7 @@ pub fn embeddings(request: &EmbeddingsRequest, control: &Control) -> Result<Repl
     let trial = Embedder::open(&home, &setting).and_then(|embedder| match (embedder, request) {
         (Some(embedder), EmbeddingsRequest::OpenAi { .. }) => {
             let patience = Patience { is_hurried: true, is_cancelled: &|| control.is_cancelled() };
-            embedder.query("a first text", patience).map(drop)
+            embedder.queries(&["a first text"], patience).map(drop)
         }
         _ => Ok(()),
     });

@@ -1,6 +1,7 @@
 //! The vectors of a checkout's definitions, under the provider that the user chose.
 
 mod choice;
+mod nearness;
 mod passages;
 
 use std::collections::HashMap;
@@ -12,12 +13,15 @@ use girder_index::{Control, Progress, Snapshot};
 use girder_query::{Graph, NodeId};
 
 pub use self::choice::{EmbeddingsRequest, embeddings};
-use self::passages::passages;
+use self::nearness::nearness;
+use self::passages::{Subject, passages};
 use crate::error::Outcome;
 use crate::{ErrorCode, ToolError};
 
 /// How many missing vectors a call computes for itself, as after an edit. More are left to [`Meaning::fill`].
 const COMPUTED_IN_A_CALL: usize = 64;
+/// Each word that is given a vector of its own costs a pass over the table.
+const MOST_WORDS: usize = 16;
 
 /// Whatever goes wrong with the provider or its cache is [`ErrorCode::NotReady`].
 pub(crate) struct Meaning {
@@ -45,7 +49,13 @@ struct Active {
 #[derive(Default)]
 struct Table {
     snapshot: Weak<Snapshot>,
-    rows: Vec<(NodeId, Key, Arc<Vector>)>,
+    rows: Vec<Row>,
+}
+
+struct Row {
+    subject: Subject,
+    key: Key,
+    vector: Arc<Vector>,
 }
 
 /// How many definitions have no vector, and of how many.
@@ -57,24 +67,25 @@ impl Meaning {
         Self { home: home.to_owned(), active: Mutex::default(), demand: Mutex::default(), demanded: Condvar::new() }
     }
 
-    /// How near each definition with a vector is to a query. None if no provider is chosen.
-    pub(crate) fn similarities(
+    /// How near each definition with a vector is to a query and its `words`. None if no provider is chosen.
+    pub(crate) fn nearness(
         &self,
         graph: &Graph,
         query: &str,
+        words: &[String],
         control: &Control,
     ) -> Outcome<Option<Vec<(NodeId, f64)>>> {
         let Some(active) = self.active()? else { return Ok(None) };
         let patience = Patience { is_hurried: true, is_cancelled: &|| control.is_cancelled() };
         let table = active.table(graph, patience, control)?.map_err(|lack| self.lacking(lack))?;
-        let query = active.embedder.query(query, patience).map_err(not_ready)?;
-        let rows = table.rows.iter().map(|(node, _, vector)| Some((*node, f64::from(query.similarity(vector)?))));
-        let similarities = rows.collect::<Option<_>>().ok_or_else(|| {
+        let texts: Vec<&str> = [query].into_iter().chain(words.iter().take(MOST_WORDS).map(String::as_str)).collect();
+        let vectors = active.embedder.queries(&texts, patience).map_err(not_ready)?;
+        let nearness = nearness(&table.rows, &vectors[0], &vectors[1..]).ok_or_else(|| {
             let cache = active.embedder.cache_path().display();
             let message = format!("the model's vectors changed in length; delete {cache} and restart");
             ToolError::new(ErrorCode::NotReady, message)
         })?;
-        Ok(Some(similarities))
+        Ok(Some(nearness))
     }
 
     /// Computes every vector that is missing, and says how many definitions have one. None if no provider is chosen.
@@ -141,7 +152,7 @@ impl Active {
         }
         let passages = passages(graph, control)?;
         let keyed: Vec<(Key, &str)> = passages.iter().map(|(_, text)| (self.embedder.key(text), &**text)).collect();
-        let mut known = last.rows.iter().map(|(_, key, vector)| (*key, vector.clone())).collect();
+        let mut known = last.rows.iter().map(|row| (row.key, row.vector.clone())).collect();
 
         let mut missing = self.load(&keyed, &mut known)?;
         if !missing.is_empty() && (!patience.is_hurried || missing.len() <= COMPUTED_IN_A_CALL) {
@@ -153,7 +164,11 @@ impl Active {
         if !missing.is_empty() {
             return Ok(Err(Lack(missing.len(), passages.len())));
         }
-        let rows = passages.iter().zip(&keyed).map(|((node, _), (key, _))| (*node, *key, known[key].clone()));
+        let rows = passages.iter().zip(&keyed).map(|(&(subject, _), &(key, _))| Row {
+            subject,
+            key,
+            vector: known[&key].clone(),
+        });
         let table = Arc::new(Table { snapshot, rows: rows.collect() });
         *lock(&self.table) = table.clone();
         Ok(Ok(table))

@@ -1,5 +1,7 @@
 //! The text that stands for a definition before a model. A model's time grows with every token, so it is short.
 
+use std::collections::HashMap;
+
 use girder_index::{Control, split_words};
 use girder_model::{DefFlags, DefKind, Definition};
 use girder_query::{Graph, Node, NodeId, Result};
@@ -12,17 +14,35 @@ const READ_BYTES: usize = 3000;
 /// Longer words are data: hashes, keys and encoded blobs.
 const MAX_WORD_BYTES: usize = 24;
 
-pub(super) fn passages(graph: &Graph, control: &Control) -> Result<Vec<(NodeId, String)>> {
+/// A definition that has a vector.
+#[derive(Clone, Copy)]
+pub(super) struct Subject {
+    pub(super) node: NodeId,
+    /// How far on in the list its enclosing type or function is. Zero if it has none.
+    pub(super) to_owner: isize,
+    pub(super) does_work: bool,
+}
+
+pub(super) fn passages(graph: &Graph, control: &Control) -> Result<Vec<(Subject, String)>> {
     graph.gather(control, |file| {
         if graph.node(file).is_test_code() {
             return Ok(Vec::new());
         }
         let text = graph.text(file)?;
-        let wanted = graph.definitions(file)?.filter_map(|node| Some((node, node.definition?)));
-        wanted
-            .filter(|&(node, definition)| has_meaning(definition) && !node.is_test_code())
-            .map(|(node, definition)| Ok((node.id, passage(graph, node, definition, &text)?)))
-            .collect()
+        let mut wanted: Vec<_> = graph.definitions(file)?.filter_map(|node| Some((node, node.definition?))).collect();
+        wanted.retain(|&(node, definition)| has_meaning(definition) && !node.is_test_code());
+        // By name, as a Go or Rust method does not stand inside its type.
+        let positions: HashMap<&str, isize> = wanted.iter().map(|(_, it)| &*it.qualified).zip(0..).collect();
+        let describe = |(&(node, definition), position): (&(Node, &Definition), isize)| {
+            let Definition { qualified, kind, flags, .. } = definition;
+            let owner = qualified.rsplit_once('.').and_then(|(owner, _)| positions.get(owner));
+            let does_work = kind.is_function()
+                && *kind != DefKind::Constructor
+                && !flags.intersects(DefFlags::ABSTRACT | DefFlags::LOCAL);
+            let subject = Subject { node: node.id, to_owner: owner.map_or(0, |owner| owner - position), does_work };
+            Ok((subject, passage(graph, node, definition, &text)?))
+        };
+        wanted.iter().zip(0..).map(describe).collect()
     })
 }
 

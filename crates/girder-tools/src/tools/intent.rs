@@ -10,11 +10,12 @@ use crate::views::{Declared, by_file};
 use crate::{ErrorCode, ToolError};
 
 const CANDIDATES: usize = 5;
-/// Fitted to labelled descriptions, as `docs/search.md` tells.
+/// A lead past this says only that there is no rival.
 const WIDEST_LEAD: f64 = 1.6;
-const COVERAGE_AGAINST_LEAD: f64 = 0.55;
-const MEDIUM: f64 = 0.608;
-const HIGH: f64 = 0.8;
+/// These three are fitted to labelled descriptions, as `docs/search.md` tells.
+const FIT_POWER: f64 = 0.25;
+const MEDIUM: f64 = 0.96;
+const HIGH: f64 = 1.15;
 
 /// How a node was chosen for an `intent`.
 #[derive(Serialize)]
@@ -70,13 +71,13 @@ pub(crate) fn subjects(call: &Call) -> Outcome<(Vec<NodeId>, Option<Choice>)> {
     Ok((vec![best.node], Some(Choice { confidence: confidence(call, best, &hits[1..]), candidates, nodes })))
 }
 
-/// A match is trusted by how far it stands above the next, and by how much of the description it has.
+/// A match is trusted by how far it stands above the next, and by how well it fits the description.
 fn confidence(call: &Call, best: &Hit, rivals: &[Hit]) -> &'static str {
     if best.is_exact() {
         return if rivals.first().is_some_and(Hit::is_exact) { "low" } else { "high" };
     }
     let rival = rivals.iter().map(|rival| rival.strength).fold(0.0, f64::max);
-    let assurance = (best.strength / rival).min(WIDEST_LEAD).ln() + COVERAGE_AGAINST_LEAD * best.coverage;
+    let assurance = (best.strength / rival).min(WIDEST_LEAD) * best.fit.powf(FIT_POWER);
     // A type has the words of its methods' docs, so it often stands in for the one that is meant.
     let is_function = call.graph.node(best.node).definition.is_some_and(|it| it.kind.is_function());
     match assurance {

@@ -217,6 +217,14 @@ fn an_unsure_intent_gives_several_matches_and_names_the_rest() {
 }
 
 #[test]
+fn a_match_with_no_rival_is_unsure_if_it_has_little_of_the_description() {
+    let project = Project::new("//- a.py\ndef refund_order():\n    notify()\ndef idle(): ...\n");
+    let confidence = |intent| project.json("orient", json!({"intent": intent}))["confidence"].take();
+    assert_eq!(confidence("refund an order"), "high");
+    assert_eq!(confidence("notify the warehouse of a damaged parcel"), "low");
+}
+
+#[test]
 fn with_no_argument_it_maps_the_projects_own_source() {
     let project = Project::new(&format!(
         r#"{SHOP}

@@ -56,6 +56,14 @@ fn each_kind_of_word_leads_to_its_definition() {
 }
 
 #[test]
+fn a_short_sentence_asks_for_a_function_and_a_topic_for_a_type() {
+    let project =
+        Project::new("//- a.py\nclass LetterQueue: ...\ndef queue_letter():\n    pause()\n    pause()\n    pause()\n");
+    assert_eq!(nodes(&project, json!({"query": "queue a letter"}))[0], "a.py::queue_letter");
+    assert_eq!(nodes(&project, json!({"query": "letter queue"}))[0], "a.py::LetterQueue");
+}
+
+#[test]
 fn own_source_comes_before_generated_vendored_and_test_code() {
     let project = Project::new(MAIL);
     let found = nodes(&project, json!({"query": "parse header"}));

@@ -33,6 +33,19 @@ fn meaning_finds_what_shares_no_word() {
 }
 
 #[test]
+fn a_description_is_asked_with_its_words_and_a_method_is_near_what_its_type_is() {
+    let (project, server) = chosen();
+    let class = |name, doc| format!("class {name}:\n    '{doc}'\n    def start(self): ...\n");
+    project.write("shop/trips.py", class("Walk", "With a dog.") + &class("Voyage", "By boat."));
+    project.run(&["index"]).success();
+    server.requests();
+    assert_eq!(found(&project, &["start the ship"])[0], "Voyage.start");
+    let inputs: Vec<_> = server.requests().iter().map(|request| request.body["input"].clone()).collect();
+    assert_eq!(inputs, [json!(["start the ship", "start", "ship"])]);
+    assert_eq!(found(&project, &["start the puppy"])[0], "Walk.start");
+}
+
+#[test]
 fn exact_names_lead_tests_follow_source_and_filters_hold() {
     let (project, _server) = chosen();
     project.write("shop/names.py", "puppy = 1\n\ndef feed(puppy): ...\n");
