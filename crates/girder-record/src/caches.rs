@@ -2,9 +2,11 @@
 //!
 //! Where tests share a process, only the first to miss a cache runs what fills it. Any of the others would, alone.
 
+use std::collections::hash_map::Entry;
+
 use girder_index::split_words;
 use girder_query::{Node, NodeId};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::reading::Runs;
 use crate::{Reading, Result};
@@ -21,32 +23,52 @@ enum Cache {
     Inside,
 }
 
+/// A function on the way up from one that ran.
+struct Step {
+    cache: Option<Cache>,
+    users: Vec<NodeId>,
+}
+
 impl Reading<'_> {
-    /// The runs that reached a cache which `function` may have filled in one of its own `runs`.
-    pub(crate) fn runs_behind_caches(&mut self, function: NodeId, runs: &Runs) -> Result<Runs> {
-        let mut found = Runs::new();
+    /// The runs that reached a cache which one of the functions may have filled in a run of its own.
+    pub(crate) fn runs_behind_caches(&mut self, functions: &[NodeId]) -> Result<Runs> {
+        let (mut steps, mut spared) = (FxHashMap::default(), FxHashSet::default());
+        for &function in functions {
+            spared.extend(self.in_front_of(function, &mut steps)?);
+        }
+        let mut runs = Runs::new();
+        for function in spared {
+            runs.extend(&self.evidence(function)?.runs);
+        }
+        Ok(runs)
+    }
+
+    /// The functions that may hit such a cache. `steps` keeps what does not depend on `function`.
+    fn in_front_of(&mut self, function: NodeId, steps: &mut FxHashMap<NodeId, Step>) -> Result<Vec<NodeId>> {
+        let runs = &self.evidence(function)?.runs;
         let shared: Runs = runs.iter().copied().filter(|&run| self.record.contents.runs[run as usize].shared).collect();
-        let (mut pending, mut visited) = (vec![(function, runs.clone())], FxHashSet::from_iter([function]));
-        while let Some((callee, callee_runs)) = pending.pop() {
-            let node = self.graph.node(callee);
+        let (mut found, mut pending, mut visited) = (Vec::new(), vec![function], FxHashSet::from_iter([function]));
+        while let Some(callee) = pending.pop() {
+            let (node, callee_runs) = (self.graph.node(callee), &self.evidence(callee)?.runs);
             if callee_runs.is_disjoint(&shared) || node.is_test() {
                 continue;
             }
-            let cache = self.cache_of(node, callee_runs.len())?;
+            let Step { cache, users } = match steps.entry(callee) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(slot) => slot.insert(Step {
+                    cache: self.cache_of(node, callee_runs.len())?,
+                    users: self.graph.references(callee)?.items.iter().map(|user| user.node).collect(),
+                }),
+            };
             // Whatever the code looks like, running just once is how a cache with one entry shows.
-            let ran_once = runs.len() == 1 && callee_runs == *runs;
-            for user in self.graph.references(callee)?.items {
-                let user_runs = self.evidence(self.graph.node(user.node))?.runs;
-                if matches!(cache, Some(Cache::Around)) || ran_once && !user_runs.is_disjoint(runs) {
-                    found.extend(&user_runs);
+            let ran_once = runs.len() == 1 && callee_runs == runs;
+            for &user in &*users {
+                if matches!(cache, Some(Cache::Around)) || ran_once && !self.evidence(user)?.runs.is_disjoint(runs) {
+                    found.push(user);
                 }
-                if visited.insert(user.node) {
-                    pending.push((user.node, user_runs));
-                }
+                pending.extend(visited.insert(user).then_some(user));
             }
-            if cache.is_some() {
-                found.extend(callee_runs);
-            }
+            found.extend(cache.is_some().then_some(callee));
         }
         Ok(found)
     }

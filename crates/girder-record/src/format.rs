@@ -1,7 +1,8 @@
 //! The members of a record, which is a zip archive of JSON. `docs/testing.md` describes it for other readers.
 //!
 //! Every later release has to read what this one writes. Add fields only with defaults, and raise [`FORMAT`] for any
-//! change that an earlier reader would misunderstand.
+//! change that an earlier reader would misunderstand. Every format keeps `format` in [`SUMMARY`], by which an
+//! earlier release knows to leave the record alone.
 
 use std::collections::BTreeMap;
 use std::fs;

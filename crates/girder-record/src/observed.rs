@@ -77,7 +77,9 @@ impl<'g> Reading<'g> {
                 Subject::Changes(review)
             }
         };
-        runs.extend(functions.iter().flat_map(|(_, runs)| runs));
+        for &function in &functions {
+            runs.extend(&self.evidence(function)?.runs);
+        }
         let mut seen = BTreeMap::new();
         for run in runs {
             let is_startup = self.record.contents.runs[run as usize].startup;
@@ -86,12 +88,8 @@ impl<'g> Reading<'g> {
                 seen.entry(test).and_modify(|known| *known = sighting.min(*known)).or_insert(sighting);
             }
         }
-        let mut cached = Runs::new();
-        for (function, runs) in &functions {
-            cached.extend(self.runs_behind_caches(*function, runs)?);
-        }
         let mut behind_caches = BTreeSet::new();
-        for run in cached {
+        for run in self.runs_behind_caches(&functions)? {
             behind_caches.extend(self.tests_of(run)?);
         }
         Ok(Observed { seen, behind_caches, rest })
@@ -139,7 +137,7 @@ impl<'g> Reading<'g> {
     }
 
     /// Adds the functions in a node, and says whether they are the whole story.
-    fn account_for_node(&mut self, node: Node, functions: &mut Vec<(NodeId, Runs)>) -> Result<bool> {
+    fn account_for_node(&mut self, node: Node, functions: &mut Vec<NodeId>) -> Result<bool> {
         if node.definition.is_some_and(has_own_lines) {
             return self.account_for_function(node, functions);
         }
@@ -149,20 +147,14 @@ impl<'g> Reading<'g> {
         Ok(false)
     }
 
-    fn account_for_function(&mut self, node: Node, functions: &mut Vec<(NodeId, Runs)>) -> Result<bool> {
-        let evidence = self.evidence(node)?;
-        functions.push((node.id, evidence.runs));
+    fn account_for_function(&mut self, node: Node, functions: &mut Vec<NodeId>) -> Result<bool> {
+        functions.push(node.id);
         // A test counts as changed even if it was never run.
-        Ok(evidence.is_complete && !node.is_test())
+        Ok(self.evidence(node.id)?.is_complete && !node.is_test())
     }
 
     /// As [`Self::account_for_node`]. `runs` takes those of a definition that is gone from where it was.
-    fn account_for_change(
-        &mut self,
-        change: &Change,
-        functions: &mut Vec<(NodeId, Runs)>,
-        runs: &mut Runs,
-    ) -> Result<bool> {
+    fn account_for_change(&mut self, change: &Change, functions: &mut Vec<NodeId>, runs: &mut Runs) -> Result<bool> {
         let is_in_place = matches!(change.kind, ChangeKind::Modified | ChangeKind::Signature);
         if let Some(former) = change.former.as_ref().filter(|_| !is_in_place)
             && let Some(definition) = &former.definition

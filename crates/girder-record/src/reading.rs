@@ -24,6 +24,9 @@ pub struct Reading<'g> {
     files: FxHashMap<String, Option<Rc<Past>>>,
     /// What each recorded test is now, by position.
     tests: FxHashMap<u32, Vec<NodeId>>,
+    /// By file, the positions of the recorded tests that are not among `tests` yet.
+    unmatched: FxHashMap<String, Vec<u32>>,
+    evidence: FxHashMap<NodeId, Rc<Evidence>>,
 }
 
 /// A file as it was recorded.
@@ -55,7 +58,12 @@ impl Past {
 
 impl<'g> Reading<'g> {
     pub fn new(record: Record, graph: &'g Graph, control: &'g Control) -> Self {
-        Self { graph, control, record, files: FxHashMap::default(), tests: FxHashMap::default() }
+        let mut unmatched = FxHashMap::<_, Vec<_>>::default();
+        for (test, position) in record.contents.tests.iter().zip(0..) {
+            unmatched.entry(test.file.clone()).or_default().push(position);
+        }
+        let (files, tests, evidence) = Default::default();
+        Self { graph, control, record, files, tests, unmatched, evidence }
     }
 
     fn past(&mut self, path: &str) -> Result<Option<Rc<Past>>> {
@@ -79,9 +87,15 @@ impl<'g> Reading<'g> {
         Ok(past)
     }
 
-    pub(crate) fn evidence(&mut self, node: Node) -> Result<Evidence> {
-        let Some(definition) = node.definition else { return Ok(Evidence::default()) };
-        self.evidence_at(&node.file.path, definition, &declaration(definition, &self.graph.text(node.id)?))
+    pub(crate) fn evidence(&mut self, id: NodeId) -> Result<Rc<Evidence>> {
+        if let Some(known) = self.evidence.get(&id) {
+            return Ok(known.clone());
+        }
+        let node = self.graph.node(id);
+        let Some(definition) = node.definition else { return Ok(Rc::default()) };
+        let evidence =
+            self.evidence_at(&node.file.path, definition, &declaration(definition, &self.graph.text(id)?))?;
+        Ok(self.evidence.entry(id).or_insert(evidence.into()).clone())
     }
 
     /// `declared` is the definition's [`declaration`], or empty to take every twin.
@@ -121,7 +135,8 @@ impl<'g> Reading<'g> {
     fn match_tests(&mut self, path: &str) -> Result<()> {
         let past = self.past(path)?;
         let mut recorded = FxHashMap::<_, Vec<u32>>::default();
-        for (test, position) in self.record.contents.tests.iter().zip(0..).filter(|(test, _)| test.file == path) {
+        for position in self.unmatched.remove(path).into_iter().flatten() {
+            let test = &self.record.contents.tests[position as usize];
             recorded.entry((test.line, test.name.as_str())).or_default().push(position);
             self.tests.insert(position, Vec::new());
         }
@@ -168,7 +183,7 @@ pub(crate) fn has_own_lines(definition: &Definition) -> bool {
 }
 
 /// A definition's decorators, attributes and header, without its doc and its white space.
-pub(crate) fn declaration(definition: &Definition, text: &str) -> String {
+fn declaration(definition: &Definition, text: &str) -> String {
     let head = Span { start: definition.span.start, end: definition.signature.end };
     let letters = text.get(head.range()).unwrap_or_default().char_indices();
     let kept =

@@ -5,15 +5,14 @@
 use std::collections::BTreeMap;
 use std::env::consts::EXE_SUFFIX;
 use std::fs;
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use girder_model::DefKind;
-use girder_query::Node;
+use girder_query::{Node, folder_of};
 use serde::Deserialize;
 
-use super::{Job, Recorder, output_of, succeeds};
+use super::{Job, Recorder, announce, output_of, succeeds};
 use crate::findings::{Findings, Lines};
 use crate::{Error, Result};
 
@@ -40,11 +39,10 @@ fn record(job: &Job, findings: &mut Findings) -> Result<()> {
     let mut packages = BTreeMap::<&str, Vec<Node>>::new();
     // A suite's method runs inside some test function, and cannot be asked for by itself.
     for test in job.tests.iter().filter(|test| test.definition.is_some_and(|it| it.kind != DefKind::Method)) {
-        packages.entry(test.file.path.rsplit_once('/').map_or("", |(folder, _)| folder)).or_default().push(*test);
+        packages.entry(folder_of(&test.file.path)).or_default().push(*test);
     }
     for (folder, tests) in packages {
-        // There is nowhere to report a failed write.
-        let _ = writeln!(io::stderr(), "recording ./{folder}");
+        announce(&format!("./{folder}"));
         match Binary::build(job, folder)? {
             Some(binary) => binary.record(&tests, findings)?,
             None => tests.iter().for_each(|test| findings.doubt(test.id, "did not build")),
@@ -97,7 +95,6 @@ impl<'a> Binary<'a> {
             let name = test.name();
             let run = self.run(name, &mut files)?;
             if !run.passed {
-                let _ = io::stderr().write_all(run.output.as_bytes());
                 findings.doubt(test.id, "failed");
             } else if !run.output.contains(name) || run.lines.is_none() {
                 continue;
@@ -116,13 +113,9 @@ impl<'a> Binary<'a> {
 
     /// `files` gathers the path in the project, if any, of each file that a profile names.
     fn run(&self, test: &str, files: &mut BTreeMap<String, Option<String>>) -> Result<Run> {
-        let (profile, log) = (self.job.scratch.join("cover.out"), self.job.scratch.join("output"));
+        let profile = self.job.scratch.join("cover.out");
         remove(&profile)?;
-        // A pipe would stay open for as long as any process that the test left behind.
-        let stdout = fs::File::create(&log).map_err(Error::io(&log))?;
-        let stderr = Stdio::from(stdout.try_clone().map_err(Error::io(&log))?);
-        let passed = succeeds(self.command(&profile).arg(format!("-test.run=^{test}$")).stdout(stdout).stderr(stderr))?;
-        let output = String::from_utf8_lossy(&fs::read(&log).map_err(Error::io(&log))?).into_owned();
+        let (passed, output) = self.job.run_test(self.command(&profile).arg(format!("-test.run=^{test}$")))?;
         let mut run = Run { passed, output, lines: None, exec_blocks: 0 };
         // A test that panics or exits leaves no profile.
         let Ok(profile) = fs::read_to_string(&profile) else { return Ok(run) };

@@ -5,13 +5,17 @@ mod javascript;
 mod python;
 mod rust;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsStr;
-use std::io;
+use std::fs;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use girder_model::Definition;
 use girder_query::{Graph, Node};
+pub use python::local_python;
+use serde::de::DeserializeOwned;
 
 use crate::findings::Findings;
 use crate::{Error, Result};
@@ -60,6 +64,24 @@ impl<'a> Job<'a> {
         command
     }
 
+    /// Whether a test's process passed, and what it printed, which is shown only if it did not.
+    pub(crate) fn run_test(&self, command: &mut Command) -> Result<(bool, String)> {
+        // A pipe would stay open for as long as any process that the test left behind.
+        let path = self.scratch.join("output");
+        let log = fs::File::create(&path).map_err(Error::io(&path))?;
+        let passed = succeeds(command.stderr(log.try_clone().map_err(Error::io(&path))?).stdout(log))?;
+        let output = String::from_utf8_lossy(&fs::read(&path).map_err(Error::io(&path))?).into_owned();
+        if !passed {
+            show(&output);
+        }
+        Ok((passed, output))
+    }
+
+    /// A definition and those around it.
+    pub(crate) fn lineage(&self, node: Node<'a>) -> impl Iterator<Item = Node<'a>> {
+        std::iter::successors(Some(node), |inner| Some(self.graph.node(inner.parent()?)))
+    }
+
     /// An absolute path as [`crate::findings::Lines`] has it, if it is indexed source.
     pub(crate) fn source_path(&self, path: &Path) -> Option<String> {
         let path = dunce::canonicalize(path).ok()?;
@@ -71,13 +93,36 @@ impl<'a> Job<'a> {
     pub(crate) fn tests_by_project(&self, manifests: &[&str]) -> BTreeMap<&'a str, Vec<Node<'a>>> {
         let is_project = |folder: &&str| manifests.iter().any(|name| self.root.join(folder).join(name).is_file());
         let mut projects = BTreeMap::<_, Vec<_>>::new();
-        for file in self.tests.chunk_by(|one, other| one.id.file() == other.id.file()) {
+        for file in by_file(&self.tests) {
             let path = file[0].file.path.as_str();
             let folder = path.rmatch_indices('/').map(|(end, _)| &path[..end]).find(is_project);
             projects.entry(folder.unwrap_or_default()).or_default().extend(file);
         }
         projects
     }
+}
+
+/// Splits tests that are ordered by path.
+pub(crate) fn by_file<'t, 'a>(tests: &'t [Node<'a>]) -> impl Iterator<Item = &'t [Node<'a>]> {
+    tests.chunk_by(|one, other| one.id.file() == other.id.file())
+}
+
+pub(crate) fn touches(lines: &BTreeSet<u32>, definition: &Definition) -> bool {
+    lines.range(definition.line..=definition.end_line).next().is_some()
+}
+
+pub(crate) fn read_report<T: DeserializeOwned>(path: &Path) -> Result<T> {
+    fs::read(path).and_then(|bytes| Ok(serde_json::from_slice(&bytes)?)).map_err(Error::io(path))
+}
+
+/// Shows progress for a suite whose tests run silently.
+pub(crate) fn announce(suite: &str) {
+    show(&format!("recording {suite}\n"));
+}
+
+fn show(text: &str) {
+    // There is nowhere to report a failed write.
+    let _ = io::stderr().write_all(text.as_bytes());
 }
 
 /// Runs a command to its end, and says whether it succeeded.

@@ -11,7 +11,7 @@ use girder_model::{DefFlags, DefKind};
 use girder_query::Node;
 use serde::Deserialize;
 
-use super::{Job, Recorder, output_of, succeeds};
+use super::{Job, Recorder, by_file, output_of, read_report, succeeds, touches};
 use crate::findings::{Findings, Lines};
 use crate::{Error, Result};
 
@@ -109,11 +109,9 @@ fn record(job: &Job, findings: &mut Findings) -> Result<()> {
     let mut paths: Vec<_> =
         fs::read_dir(&reports).map_err(Error::io(&reports))?.flatten().map(|it| it.path()).collect();
     paths.sort();
-    let files = job.tests.chunk_by(|one, other| one.id.file() == other.id.file());
-    let files: BTreeMap<_, _> = files.map(|tests| (tests[0].file.path.as_str(), tests)).collect();
+    let files: BTreeMap<_, _> = by_file(&job.tests).map(|tests| (tests[0].file.path.as_str(), tests)).collect();
     for path in paths {
-        let report: Report =
-            fs::read(&path).and_then(|bytes| Ok(serde_json::from_slice(&bytes)?)).map_err(Error::io(&path))?;
+        let report: Report = read_report(&path)?;
         let tests =
             job.source_path(&report.file).and_then(|path| files.get(path.as_str()).copied()).unwrap_or_default();
         if let Some(coverage) = report.coverage {
@@ -177,8 +175,7 @@ fn add(
     // A test that is written in a shared function runs with the files that call it.
     let mut ran: BTreeSet<_> = tests.iter().map(|test| test.id).collect();
     for (path, lines) in &lines {
-        let has_run =
-            |test: &&Node| test.definition.is_some_and(|it| lines.range(it.line..=it.end_line).next().is_some());
+        let has_run = |test: &&Node| test.definition.is_some_and(|it| touches(lines, it));
         ran.extend(files.get(path.as_str()).copied().unwrap_or_default().iter().filter(has_run).map(|test| test.id));
     }
     findings.ran(ran.into_iter().collect(), lines);
@@ -187,7 +184,6 @@ fn add(
 
 /// The tests that a test or suite of this title may be. All, if the title is not written as it is printed.
 fn titled<'g>(job: &Job<'g>, tests: &[Node<'g>], title: Option<&str>) -> Vec<Node<'g>> {
-    let lineage = |test: Node<'g>| std::iter::successors(Some(test), |inner| Some(job.graph.node(inner.parent()?)));
     let is_meant = |node: Node| {
         node.definition.is_some_and(|it| matches!(it.kind, DefKind::Test | DefKind::Suite))
             && Some(node.name()) == title
@@ -195,7 +191,7 @@ fn titled<'g>(job: &Job<'g>, tests: &[Node<'g>], title: Option<&str>) -> Vec<Nod
     let may_be_meant =
         |node: Node| node.has(DefFlags::TABLE | DefFlags::COMPUTED_NAME) || node.name().contains(['$', '\\']);
     let matching = |fits: &dyn Fn(Node) -> bool| -> Vec<_> {
-        tests.iter().copied().filter(|&test| title.is_some() && lineage(test).any(fits)).collect()
+        tests.iter().copied().filter(|&test| title.is_some() && job.lineage(test).any(fits)).collect()
     };
     [matching(&is_meant), matching(&may_be_meant)]
         .into_iter()

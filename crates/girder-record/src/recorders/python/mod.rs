@@ -8,7 +8,7 @@ use girder_model::DefFlags;
 use girder_query::{Node, NodeId, shared_name};
 use serde::Deserialize;
 
-use super::{Job, Recorder, output_of, succeeds};
+use super::{Job, Recorder, by_file, output_of, read_report, succeeds};
 use crate::findings::{Findings, Lines};
 use crate::{Error, Result};
 
@@ -64,13 +64,22 @@ fn tools(job: &Job, folder: &str, tests: &[Node]) -> Result<(PathBuf, &'static s
     Ok((python, if has("pytest") { "pytest" } else { "unittest" }))
 }
 
-/// The active environment's, else that of the nearest environment in the checkout, else the one on the path.
 fn interpreter(job: &Job, folder: &str) -> PathBuf {
-    let active = env::var_os("VIRTUAL_ENV").filter(|path| !path.is_empty()).map(PathBuf::from);
-    let nearby =
-        Path::new(folder).ancestors().flat_map(|above| [".venv", "venv"].map(|it| job.root.join(above).join(it)));
-    let mut interpreters = active.into_iter().chain(nearby).map(|environment| environment.join(IN_ENVIRONMENT));
-    interpreters.find(|python| python.is_file()).unwrap_or_else(|| ON_PATH.into())
+    let local = local_python(job.root, folder).map(|python| job.root.join(folder).join(python));
+    local.or_else(active_python).unwrap_or_else(|| ON_PATH.into())
+}
+
+fn active_python() -> Option<PathBuf> {
+    let environment = env::var_os("VIRTUAL_ENV").filter(|path| !path.is_empty())?;
+    Some(Path::new(&environment).join(IN_ENVIRONMENT)).filter(|python| python.is_file())
+}
+
+/// The way from a folder of the checkout to the interpreter of its nearest virtual environment, unless one is active.
+pub fn local_python(root: &Path, folder: &str) -> Option<String> {
+    let levels = 0..Path::new(folder).ancestors().count();
+    let mut ways =
+        levels.flat_map(|up| [".venv", "venv"].map(|it| format!("{}{it}/{IN_ENVIRONMENT}", "../".repeat(up))));
+    ways.find(|way| root.join(folder).join(way).is_file()).filter(|_| active_python().is_none())
 }
 
 fn record(job: &Job, findings: &mut Findings) -> Result<()> {
@@ -83,15 +92,13 @@ fn record(job: &Job, findings: &mut Findings) -> Result<()> {
         command.arg(&driver).arg(runner).arg(job.root).arg(&scratch).args(job.arguments);
         if runner == "unittest" && job.arguments.is_empty() {
             // Its own discovery passes over folders with no `__init__.py`.
-            let files = tests.chunk_by(|one, other| one.id.file() == other.id.file());
-            command.args(files.map(|file| job.root.join(&file[0].file.path)));
+            command.args(by_file(&tests).map(|file| job.root.join(&file[0].file.path)));
         }
         command.env("PYTHONDONTWRITEBYTECODE", "1").env("HYPOTHESIS_STORAGE_DIRECTORY", scratch.join("hypothesis"));
         if !succeeds(&mut command)? {
             return Err(Error::Failed(format!("{runner} did not finish in ./{folder}, so nothing was saved")));
         }
-        let path = scratch.join("report.json");
-        let report = fs::read(&path).and_then(|bytes| Ok(serde_json::from_slice(&bytes)?)).map_err(Error::io(&path))?;
+        let report = read_report(&scratch.join("report.json"))?;
         findings.in_one_process(|findings| add(job, report, findings));
     }
     Ok(())

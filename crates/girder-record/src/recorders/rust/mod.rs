@@ -1,21 +1,19 @@
 //! Rust: the test binaries are built once with `-C instrument-coverage`, and run once for each test.
-//!
-//! `llvm-cov` says once for each binary where its functions are written. A test's profile then only has to name the
-//! functions that ran, which `llvm-profdata` does far more quickly than a report could be made.
+
+mod llvm;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::env::consts::EXE_SUFFIX;
 use std::fs;
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use girder_model::{DefFlags, Definition};
 use girder_query::{Node, NodeId};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
 
-use super::{Job, Recorder, output_of, succeeds};
+use self::llvm::{Llvm, Symbols};
+use super::{Job, Recorder, announce, output_of, touches};
 use crate::findings::{Findings, Lines};
 use crate::{Error, Result};
 
@@ -52,62 +50,6 @@ struct Profile {
     test: bool,
 }
 
-#[derive(Deserialize)]
-struct Export {
-    data: Vec<ExportData>,
-}
-
-#[derive(Deserialize)]
-struct ExportData {
-    functions: Vec<Function>,
-}
-
-#[derive(Deserialize)]
-struct Function {
-    name: String,
-    filenames: Vec<PathBuf>,
-    /// Each has its first line first, and its position in `filenames` sixth.
-    regions: Vec<Vec<u64>>,
-}
-
-/// The first lines of each function's regions, by its symbol.
-type Symbols = FxHashMap<String, Lines>;
-
-struct Llvm {
-    cov: PathBuf,
-    profdata: PathBuf,
-}
-
-impl Llvm {
-    /// The formats change between releases, so only the tools of rustc's own LLVM will do.
-    fn find(job: &Job) -> Result<Self> {
-        let rustc = |words: &[&str]| {
-            let install = "install Rust from https://rustup.rs/".into();
-            output_of(job.command("rustc", "").args(words)).ok_or(Error::Missing { tool: "`rustc`".into(), install })
-        };
-        let version = rustc(&["-vV"])?;
-        let major = llvm_major(&version).unwrap_or_default();
-        let bundled = Path::new(rustc(&["--print", "target-libdir"])?.trim_end()).with_file_name("bin");
-        let find = |name: &str| {
-            let places = [bundled.join(format!("{name}{EXE_SUFFIX}")), format!("{name}-{major}").into(), name.into()];
-            let is_right = |place: &PathBuf| {
-                let output = job.command(place, "").arg("--version").stdout(Stdio::piped()).output();
-                output.is_ok_and(|output| llvm_major(&String::from_utf8_lossy(&output.stdout)) == Some(major))
-            };
-            places.into_iter().find(is_right).ok_or_else(|| Error::Missing {
-                tool: format!("`{name}` of LLVM {major}, which rustc uses,"),
-                install: "run `rustup component add llvm-tools`, or put it on PATH".into(),
-            })
-        };
-        Ok(Self { cov: find("llvm-cov")?, profdata: find("llvm-profdata")? })
-    }
-}
-
-/// From rustc's `LLVM version: 22.1.2`, or a tool's `LLVM version 22.1.2`.
-fn llvm_major(text: &str) -> Option<&str> {
-    text.split_once("LLVM version")?.1.trim_start_matches([':', ' ']).split('.').next()
-}
-
 fn record(job: &Job, findings: &mut Findings) -> Result<()> {
     let mut workspaces = BTreeMap::<PathBuf, Vec<Node>>::new();
     for (folder, tests) in job.tests_by_project(&["Cargo.toml"]) {
@@ -130,12 +72,9 @@ fn record(job: &Job, findings: &mut Findings) -> Result<()> {
 
 struct Session<'a> {
     job: &'a Job<'a>,
-    llvm: Llvm,
+    llvm: Llvm<'a>,
     /// Where instrumented processes write.
     profiles: PathBuf,
-    paths: FxHashMap<PathBuf, Option<String>>,
-    /// The lines that coverage can show.
-    mapped: Lines,
     /// For each file, the first and last lines of the functions that start a process.
     starters: FxHashMap<String, Vec<(u32, u32)>>,
 }
@@ -148,14 +87,7 @@ impl<'a> Session<'a> {
         fs::set_permissions(&wrapper, std::os::unix::fs::PermissionsExt::from_mode(0o700))
             .map_err(Error::io(&wrapper))?;
         let (llvm, profiles) = (Llvm::find(job)?, job.scratch.join("profiles"));
-        Ok(Self {
-            job,
-            llvm,
-            profiles,
-            paths: FxHashMap::default(),
-            mapped: Lines::new(),
-            starters: FxHashMap::default(),
-        })
+        Ok(Self { job, llvm, profiles, starters: FxHashMap::default() })
     }
 
     fn instrumented(&self, program: &Path, folder: &Path) -> Command {
@@ -185,9 +117,9 @@ impl<'a> Session<'a> {
         let (mut of_build, mut of_programs) = (Symbols::default(), Symbols::default());
         for artifact in artifacts {
             if is_a(artifact, "custom-build") || is_a(artifact, "proc-macro") {
-                of_build.extend(self.symbols(&artifact.filenames[0])?);
+                of_build.extend(self.llvm.symbols(&artifact.filenames[0])?);
             } else if let Some(program) = artifact.executable.as_ref().filter(|_| is_a(artifact, "bin")) {
-                of_programs.extend(self.symbols(program)?);
+                of_programs.extend(self.llvm.symbols(program)?);
             }
         }
         self.clear_profiles()?;
@@ -197,13 +129,11 @@ impl<'a> Session<'a> {
             let (Some(binary), Some(folder)) = (&artifact.executable, artifact.manifest_path.parent()) else {
                 continue;
             };
-            // There is nowhere to report a failed write.
-            let _ = writeln!(io::stderr(), "recording {}", artifact.target.name);
+            announce(&artifact.target.name);
             let listing = output_of(self.instrumented(binary, folder).args(["--list", "--format=terse"]));
-            let symbols = self.symbols(binary)?;
-            let is_here = |test: &&Node| symbols.values().any(|lines| lines.contains_key(&test.file.path));
-            let files = tests.chunk_by(|one, other| one.id.file() == other.id.file());
-            let tests: Vec<Node> = files.filter(|file| is_here(&&file[0])).flatten().copied().collect();
+            let symbols = self.llvm.symbols(binary)?;
+            let files: FxHashSet<_> = symbols.values().flat_map(Lines::keys).collect();
+            let tests: Vec<Node> = tests.iter().filter(|test| files.contains(&test.file.path)).copied().collect();
             for name in
                 listing.iter().flat_map(|listing| listing.lines()).filter_map(|line| line.strip_suffix(": test"))
             {
@@ -223,15 +153,11 @@ impl<'a> Session<'a> {
         findings: &mut Findings,
     ) -> Result<()> {
         self.clear_profiles()?;
-        // A pipe would stay open for as long as any process that the test left behind.
-        let log = self.job.scratch.join("output");
-        let stdout = fs::File::create(&log).map_err(Error::io(&log))?;
         let mut command = self.instrumented(binary, folder);
-        let passed = succeeds(command.args(["--exact", name]).env("CARGO_MANIFEST_DIR", folder).stdout(stdout))?;
-        let output = fs::read(&log).map_err(Error::io(&log))?;
+        let (passed, _) = self.job.run_test(command.args(["--exact", name]).env("CARGO_MANIFEST_DIR", folder))?;
 
         let mut lines = Lines::new();
-        let profile = self.profile();
+        let profile = self.llvm.merge(&self.profiles);
         for found in
             profile.iter().flat_map(|text| text.lines()).flat_map(|row| symbols.iter().filter_map(|it| it.get(row)))
         {
@@ -253,9 +179,6 @@ impl<'a> Session<'a> {
             () if self.starts_process(&lines)? => Some("started a process"),
             () => None,
         };
-        if !passed {
-            let _ = io::stderr().write_all(&output);
-        }
         if let Some(why) = doubt {
             let doubted = if ran.is_empty() { ids(&is_named) } else { ran.clone() };
             doubted.into_iter().for_each(|test| findings.doubt(test, why));
@@ -271,41 +194,6 @@ impl<'a> Session<'a> {
             fs::remove_dir_all(&self.profiles).map_err(Error::io(&self.profiles))?;
         }
         fs::create_dir(&self.profiles).map_err(Error::io(&self.profiles))
-    }
-
-    /// Text in which each function that ran has its symbol on a line.
-    fn profile(&self) -> Option<String> {
-        let mut merge = self.job.command(&self.llvm.profdata, "");
-        output_of(merge.args(["merge", "--sparse", "--text", "--output=-"]).arg(&self.profiles))
-    }
-
-    /// None at all for a program that has no instrumented code.
-    fn symbols(&mut self, program: &Path) -> Result<Symbols> {
-        let (blank, merged) = (self.job.scratch.join("blank.proftext"), self.job.scratch.join("blank.profdata"));
-        if !merged.exists() {
-            fs::write(&blank, "").map_err(Error::io(&blank))?;
-            succeeds(self.job.command(&self.llvm.profdata, "").arg("merge").arg(&blank).arg("-o").arg(&merged))?;
-        }
-        let mut export = self.job.command(&self.llvm.cov, "");
-        let export =
-            output_of(export.args(["export", "--skip-expansions", "--instr-profile"]).arg(&merged).arg(program));
-        let Some(export) = export else { return Ok(Symbols::default()) };
-        let export: Export =
-            serde_json::from_str(&export).map_err(|error| Error::Failed(format!("llvm-cov: {error}")))?;
-        let mut symbols = Symbols::default();
-        for function in export.data.into_iter().flat_map(|data| data.functions) {
-            let lines = symbols.entry(function.name).or_default();
-            for region in &function.regions {
-                let Some(file) = region.get(5).and_then(|&file| function.filenames.get(file as usize)) else {
-                    continue;
-                };
-                if let Some(path) = self.paths.entry(file.clone()).or_insert_with(|| self.job.source_path(file)) {
-                    lines.entry(path.clone()).or_default().insert(region[0] as u32);
-                    self.mapped.entry(path.clone()).or_default().insert(region[0] as u32);
-                }
-            }
-        }
-        Ok(symbols)
     }
 
     fn starts_process(&mut self, lines: &Lines) -> Result<bool> {
@@ -336,16 +224,15 @@ impl<'a> Session<'a> {
     /// out of the build.
     fn mark_unseen(self, findings: &mut Findings) -> Result<()> {
         let graph = self.job.graph;
-        for (path, mapped) in self.mapped {
+        for (path, mapped) in self.llvm.mapped {
             let Some(file) = graph.file_at(&path) else { continue };
             let text = graph.text(file)?;
             let is_conditional = |node: Node| {
-                let mut lineage = std::iter::successors(Some(node), |inner| Some(graph.node(inner.parent()?)));
                 let has_condition = |it: &Definition| {
                     text.get(it.span.start as usize..it.signature.start as usize)
                         .is_some_and(|above| above.contains("#[cfg("))
                 };
-                lineage.any(|outer| outer.definition.is_some_and(has_condition))
+                self.job.lineage(node).any(|outer| outer.definition.is_some_and(has_condition))
             };
             let mut blind = BTreeSet::new();
             for node in graph.definitions(file)? {
@@ -361,8 +248,4 @@ impl<'a> Session<'a> {
         }
         Ok(())
     }
-}
-
-fn touches(lines: &BTreeSet<u32>, definition: &Definition) -> bool {
-    lines.range(definition.line..=definition.end_line).next().is_some()
 }
