@@ -82,7 +82,9 @@ fn a_bad_request_fails_alone() {
     assert_has(unknown["error"]["message"].as_str().unwrap(), "get_source");
 
     let huge = json!({"name": "search_code", "arguments": {"query": "a".repeat(5 << 20)}});
-    assert_eq!(client.request("tools/call", huge)["error"]["code"], -32600);
+    let refusal = &client.request("tools/call", huge)["error"];
+    assert_eq!(refusal["code"], -32600);
+    assert_has(refusal["message"].as_str().unwrap(), "the limit of 4 MiB");
 
     client.send_line("not JSON");
     assert_has(text(&client.request("tools/call", find_charge()), false), "shop/pay.py");
