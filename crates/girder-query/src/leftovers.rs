@@ -11,6 +11,9 @@ use crate::paths::{folder_of, module_name};
 use crate::tokens::{is_word_letter, word_offsets};
 use crate::{Change, Former, Graph, Meaning, Mention, Node, NodeId, Result, Site, Source};
 
+/// Searching a text for each of so many names costs less than cutting it into words.
+const FEW_NAMES: usize = 32;
+
 /// Ordered from the surest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Leftover {
@@ -53,6 +56,9 @@ impl Graph {
 
     fn leftovers_in(&self, file: NodeId, gone: &Gone) -> Result<Vec<(usize, Leftover)>> {
         let (node, text) = (self.node(file), self.text(file)?);
+        if gone.len() <= FEW_NAMES && !gone.keys().any(|name| text.contains(name)) {
+            return Ok(Vec::new());
+        }
         // File names have hyphens.
         let words = text.split(|it| !is_word_letter(it)).chain(text.split(|it| !is_word_letter(it) && it != '-'));
         let words: FxHashSet<&str> = words.collect();

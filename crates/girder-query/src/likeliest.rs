@@ -3,6 +3,7 @@
 use girder_index::split_words;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::graph::sorted;
 use crate::impact::Reach;
 use crate::paths::stem_of;
 use crate::{Graph, NodeId, Reached};
@@ -20,9 +21,17 @@ impl Graph {
     /// Near tests come first, and those named after the change. If one of the first misses the change, so will the
     /// others that take its path, so the first few are spread over paths and files.
     pub(crate) fn likeliest_first(&self, tests: Vec<Reached>, changed: &[NodeId], reach: &Reach) -> Vec<Reached> {
-        let topic: FxHashSet<String> = changed.iter().flat_map(|&node| self.topic(node)).collect();
+        let words = changed.iter().flat_map(|&node| self.names_of(node)).flat_map(split_words);
+        let topic: FxHashSet<String> = words.filter(|word| word.len() > 2).collect();
+        // Most tests have their class and their file in common with others.
+        let mut on_topic = FxHashMap::<&str, Vec<&String>>::default();
         let score = |test: Reached| {
-            let shared = self.topic(test.node).intersection(&topic).count().min(MOST_SHARED_WORDS);
+            let mut shared: Vec<&String> = Vec::new();
+            for name in self.names_of(test.node) {
+                let find = || split_words(name).iter().filter_map(|word| topic.get(word)).collect();
+                shared.extend(&*on_topic.entry(name).or_insert_with(find));
+            }
+            let shared = sorted(shared).len().min(MOST_SHARED_WORDS);
             (f64::from(test.cost).ln() - FOR_EACH_SHARED_WORD * shared as f64, test)
         };
         let mut scored: Vec<_> = tests.into_iter().map(score).collect();
@@ -39,9 +48,18 @@ impl Graph {
                     + FOR_THE_SAME_PATH * shared / f64::from(test.depth.max(2) - 1)
                     + FOR_THE_SAME_FILE * files.get(&test.node.file()).unwrap_or(&0.0)
             };
-            let contenders = scored[place..].iter().take(CONTENDERS).map(with_repeats).enumerate();
-            let best = contenders.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(offset, _)| offset);
-            scored[place..=place + best].rotate_right(1);
+            let (mut best, mut least) = (place, f64::INFINITY);
+            for (position, contender) in scored.iter().enumerate().skip(place).take(CONTENDERS) {
+                // Repeats only add to a score, and the rest are in order of theirs.
+                if contender.0 >= least {
+                    break;
+                }
+                let score = with_repeats(contender);
+                if score < least {
+                    (best, least) = (position, score);
+                }
+            }
+            scored[place..=best].rotate_right(1);
             let leader = scored[place].1;
             between(leader).for_each(|step| *steps.entry(step).or_default() += 1.0);
             *files.entry(leader.node.file()).or_default() += 1.0;
@@ -49,10 +67,10 @@ impl Graph {
         scored.into_iter().map(|(_, test)| test).collect()
     }
 
-    /// The words of a node's qualified name and of its file's name.
-    fn topic(&self, id: NodeId) -> FxHashSet<String> {
+    /// The parts of a node's qualified name, and its file's name.
+    fn names_of(&self, id: NodeId) -> impl Iterator<Item = &str> {
         let node = self.node(id);
         let qualified = node.definition.map_or("", |definition| &definition.qualified);
-        [qualified, stem_of(&node.file.path)].into_iter().flat_map(split_words).filter(|word| word.len() > 2).collect()
+        qualified.split('.').chain([stem_of(&node.file.path)])
     }
 }

@@ -4,6 +4,7 @@ use girder_index::Control;
 use girder_model::Certainty;
 use rustc_hash::FxHashSet;
 
+use crate::graph::sorted;
 use crate::impact::{Reach, Tie};
 use crate::paths::folder_of;
 use crate::{ChangeKind, Graph, NodeId, Reached, Result, Review};
@@ -54,6 +55,8 @@ pub enum WideningCause {
     NotSource,
     NotIndexed,
     SyntaxError,
+    /// What a range changed has been removed, renamed or moved since its end.
+    Superseded,
 }
 
 #[derive(Default)]
@@ -62,6 +65,7 @@ struct Origins {
     changed: Vec<NodeId>,
     removed: usize,
     opaque: Vec<String>,
+    superseded: Vec<String>,
     /// How many definitions the search need pass, if not all.
     bound: Option<usize>,
 }
@@ -82,11 +86,6 @@ impl Graph {
         self.select(Origins { opaque, ..self.origins(nodes)? }, control)
     }
 
-    /// The tests that can reach what differs from a git revision.
-    pub fn tests_of_diff(&self, since: Option<&str>, control: &Control) -> Result<Selection> {
-        self.tests_of_review(self.review(since, control)?, control)
-    }
-
     /// The tests that can reach what a review lists.
     pub fn tests_of_review(&self, review: Review, control: &Control) -> Result<Selection> {
         let mut origins = Origins { opaque: review.other_files, ..Origins::default() };
@@ -101,6 +100,9 @@ impl Graph {
                 None => origins.removed += 1,
             }
             origins.changed.extend(change.node);
+            if let Some(latter) = change.latter.as_ref().filter(|_| review.is_history && change.node.is_none()) {
+                origins.superseded.push(latter.path.clone());
+            }
             if let Some(holder) = change.former.as_ref().and_then(|former| former.holder) {
                 origins.starts.push(Reached::start(holder, Certainty::Unknown, Tie::Loads.cost()));
             }
@@ -120,9 +122,12 @@ impl Graph {
     }
 
     fn select(&self, origins: Origins, control: &Control) -> Result<Selection> {
-        let Origins { mut starts, changed, removed, opaque, bound } = origins;
+        let Origins { mut starts, changed, removed, opaque, superseded, bound } = origins;
         let (prose, opaque): (Vec<_>, Vec<_>) = opaque.into_iter().partition(|path| self.is_prose(path));
-        let widenings: Vec<Widening> = opaque.into_iter().map(|path| self.widening(path)).collect();
+        let causes = opaque.into_iter().map(|path| (self.why_opaque(&path), path));
+        let causes = causes.chain(sorted(superseded).into_iter().map(|path| (WideningCause::Superseded, path)));
+        let widening = |(cause, path): (_, String)| Widening { folder: self.package_of(&path).to_owned(), path, cause };
+        let widenings: Vec<Widening> = causes.map(widening).collect();
         for folder in widenings.iter().map(|widening| &widening.folder).collect::<FxHashSet<_>>() {
             let files = self.files_under(folder).into_iter();
             starts.extend(files.map(|file| Reached::start(file, Certainty::Unknown, WIDENED_COST)));
@@ -151,14 +156,13 @@ impl Graph {
         PROSE.contains(&ending.as_str()) && !among_tests
     }
 
-    fn widening(&self, path: String) -> Widening {
-        let cause = match girder_lang::language_of(&path) {
-            _ if girder_lang::is_manifest(&path) => WideningCause::Manifest,
+    fn why_opaque(&self, path: &str) -> WideningCause {
+        match girder_lang::language_of(path) {
+            _ if girder_lang::is_manifest(path) => WideningCause::Manifest,
             None => WideningCause::NotSource,
-            Some(_) if self.file_at(&path).is_some() => WideningCause::SyntaxError,
+            Some(_) if self.file_at(path).is_some() => WideningCause::SyntaxError,
             Some(_) => WideningCause::NotIndexed,
-        };
-        Widening { folder: self.package_of(&path).to_owned(), path, cause }
+        }
     }
 
     /// The nearest folder above a path that has a manifest and source. Empty for the whole project.

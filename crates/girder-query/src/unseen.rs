@@ -179,12 +179,15 @@ impl Graph {
     fn tests_that_name(&self, file: Node) -> Result<Vec<NodeId>> {
         let mut folder = folder_of(&file.file.path);
         let mut names = vec![stem_of(&file.file.path)];
+        let holds_tests = |&other: &NodeId| self.holds_tests(other).unwrap_or(true);
         loop {
             let mut nearest = self.files_under(folder);
-            nearest.retain(|&other| self.node(other).is_test_code() && self.holds_tests(other).unwrap_or(true));
-            if !nearest.is_empty() || folder.is_empty() {
+            nearest.retain(|&other| self.node(other).is_test_code());
+            if folder.is_empty() || nearest.iter().any(holds_tests) {
+                // Searching a text costs less than finding its tests.
                 let has_a_name = |text: &str| names.iter().any(|name| has_word(text, name));
-                let names_it = |other| self.text(other).map(|text| has_a_name(&text).then_some(other));
+                let names_it =
+                    |other| self.text(other).map(|text| Some(other).filter(|it| has_a_name(&text) && holds_tests(it)));
                 return nearest.into_iter().filter_map(|other| names_it(other).transpose()).collect();
             }
             names.push(stem_of(folder));

@@ -1,10 +1,8 @@
 //! The commands that run selected tests.
 
-use std::collections::{BTreeMap, HashSet};
-
 use girder_lang::{TestCommand, TestPlan};
-use girder_query::{Graph, Reached};
-use serde_json::Value;
+use girder_query::Reached;
+use girder_record::local_python;
 
 use crate::call::Call;
 use crate::error::Outcome;
@@ -18,30 +16,20 @@ pub struct ChosenTests {
     pub notes: Vec<String>,
 }
 
-impl ChosenTests {
-    /// The tests on the page that `result` shows.
-    pub(crate) fn of(result: &Value, graph: &Graph) -> Outcome<Self> {
-        let rows = |key| result[key].as_array().into_iter().flatten();
-        let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
-        let mut files = BTreeMap::<String, HashSet<String>>::new();
-        for test in rows("tests") {
-            files.entry(text(&test["file"])).or_default().insert(text(&test["node"]));
+/// Python's tests run in the interpreter that a recording would use.
+pub(crate) fn plan(call: &Call, tests: &[Reached]) -> Outcome<TestPlan> {
+    let mut plan = call.graph.plan_tests(tests.iter().map(|test| test.node))?;
+    for command in plan.commands.iter_mut().filter(|command| command.arguments[0].starts_with("python")) {
+        if let Some(python) = local_python(call.graph.snapshot().root(), &command.directory) {
+            command.arguments[0] = python;
         }
-        let mut tests = Vec::new();
-        for (file, nodes) in files.iter().filter_map(|(path, nodes)| Some((graph.file_at(path)?, nodes))) {
-            tests.extend(graph.definitions(file)?.filter(|node| nodes.contains(&node.to_string())).map(|node| node.id));
-        }
-        Ok(Self {
-            nodes: rows("tests").map(|test| text(&test["node"])).collect(),
-            plan: graph.plan_tests(tests)?,
-            notes: rows("notes").map(text).collect(),
-        })
     }
+    Ok(plan)
 }
 
 /// Lines for a POSIX shell. A comment among them names the files for which there is no command.
 pub(crate) fn commands(call: &Call, tests: &[Reached]) -> Outcome<Vec<String>> {
-    let plan = call.graph.plan_tests(tests.iter().map(|test| test.node))?;
+    let plan = plan(call, tests)?;
     let mut lines: Vec<String> = plan.commands.iter().map(shell_line).collect();
     if !plan.without_runner.is_empty() {
         let files = crate::views::some(&plan.without_runner, 3);

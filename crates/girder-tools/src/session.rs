@@ -17,7 +17,8 @@ use crate::commands::ChosenTests;
 use crate::error::Outcome;
 use crate::meaning::Meaning;
 use crate::record::{Recorded, forgotten};
-use crate::{ErrorCode, RecordRequest, Reply, ToolError, catalog, export, status};
+use crate::tools::impacted;
+use crate::{ErrorCode, RecordRequest, Reply, Tool, ToolError, catalog, export, status};
 
 /// How often a call starts again because a file changed under it. A busy checkout must not use them up.
 const RETRIES: usize = 100;
@@ -63,22 +64,34 @@ impl Session {
     }
 
     pub fn call(&self, tool: &str, params: &Value, control: &Control) -> Result<Reply, ToolError> {
+        self.with_call(tool, params, control, |tool, call| {
+            let reply = (tool.run)(call)?.with_note(call.take_note());
+            Ok(reply.with_note(call.namesakes_note()).with_note(self.news_of_store(call.graph)))
+        })
+    }
+
+    /// The page of tests that `impacted_tests` would show, with the way to run them.
+    pub fn choose_tests(&self, params: &Value, control: &Control) -> Result<ChosenTests, ToolError> {
+        self.with_call("impacted_tests", params, control, |_, call| {
+            let mut chosen = impacted::choose(call)?;
+            chosen.notes.extend(call.namesakes_note().into_iter().chain(self.news_of_store(call.graph)));
+            Ok(chosen)
+        })
+    }
+
+    fn with_call<T>(
+        &self,
+        tool: &str,
+        params: &Value,
+        control: &Control,
+        ask: impl Fn(&Tool, &Call) -> Outcome<T>,
+    ) -> Result<T, ToolError> {
         let Some(tool) = catalog().iter().find(|known| known.name == tool) else {
             let names: Vec<&str> = catalog().iter().map(|tool| tool.name).collect();
             return Err(ToolError::invalid(format!("there is no tool `{tool}`; the tools are: {}", names.join(", "))));
         };
         let arguments = Arguments::check(tool, params)?;
-        self.answer(control, |graph| {
-            let call = Call::new(graph, &self.shelf, &self.meaning, &arguments, control);
-            let reply = (tool.run)(&call)?.with_note(call.take_note());
-            Ok(reply.with_note(call.namesakes_note()).with_note(self.news_of_store(graph)))
-        })
-    }
-
-    /// Calls `impacted_tests`, and gives the page of tests that it shows with the way to run them.
-    pub fn choose_tests(&self, params: &Value, control: &Control) -> Result<ChosenTests, ToolError> {
-        let result = self.call("impacted_tests", params, control)?.json();
-        self.answer(control, |graph| ChosenTests::of(&result, graph))
+        self.answer(control, |graph| ask(tool, &Call::new(graph, &self.shelf, &self.meaning, &arguments, control)))
     }
 
     /// Refreshes the index, or with `force` builds it anew, and says what that took.

@@ -1,20 +1,22 @@
 //! `impacted_tests`.
 
+use girder_index::git;
 use girder_model::Certainty;
-use girder_query::{Error as QueryError, Reached, Selection, Widening, WideningCause};
+use girder_query::{Error as QueryError, NodeId, Reached, Selection, Widening, WideningCause};
 use girder_record::{Sighting, Subject};
 use serde::Serialize;
 
 use super::observed::{Weighed, weigh};
 use crate::call::Call;
-use crate::commands::commands;
+use crate::commands::{ChosenTests, commands, plan};
 use crate::error::{Failure, Outcome};
 use crate::reply::{Page, Report};
 use crate::views::{Place, by_file, count, lines, put, some, test_tally};
-use crate::{Reply, ToolError};
+use crate::{ErrorCode, Reply, ToolError};
 
 /// Longer commands than this, in bytes, cost more than they are worth in a text answer.
 const COMMANDS_WIDTH: usize = 1_000;
+const PAGE: u32 = 15;
 
 #[derive(Serialize)]
 struct Tests {
@@ -53,7 +55,46 @@ enum Standing {
     Inferred(Certainty),
 }
 
+/// What is selected, however it is then given.
+struct Selected {
+    selection: Selection,
+    weighed: Weighed,
+    summary: String,
+    notes: Vec<String>,
+}
+
 pub(crate) fn run(call: &Call) -> Outcome<Reply> {
+    let Selected { selection, weighed: Weighed { tests: all, seen, left_out, .. }, summary, mut notes } = select(call)?;
+    let (shown, page) = call.page(&all, PAGE);
+    let tests = shown.iter().map(|&test| Test::new(call, &selection, test).seen(seen.get(&test.node))).collect();
+    if !all.is_empty() {
+        notes.extend(call.flaws());
+    }
+    let commands = commands(call, &all)?;
+    let mut short_commands: Option<(usize, Vec<String>)> = None;
+    let mut rows = shown.len().min(50);
+    let is_long = |lines: &[String]| lines.iter().map(String::len).sum::<usize>() > COMMANDS_WIDTH;
+    while rows > 0 && is_long(short_commands.as_ref().map_or(&commands, |(_, short)| short)) {
+        short_commands = Some((rows, self::commands(call, &shown[..rows])?));
+        rows /= 2;
+    }
+    Ok(Reply::new(Tests { tests, page, commands, left_out, notes, summary, short_commands }))
+}
+
+pub(crate) fn choose(call: &Call) -> Outcome<ChosenTests> {
+    let Selected { weighed: Weighed { tests: all, .. }, summary, mut notes, .. } = select(call)?;
+    let (shown, page) = call.page(&all, PAGE);
+    let nodes = shown.iter().map(|test| call.place(test.node).node).collect();
+    match shown {
+        // An empty list says nothing of why it is so.
+        _ if all.is_empty() => notes.insert(0, summary),
+        [] => notes.push(page.footer(0).trim_end().to_owned()),
+        _ => notes.extend(call.flaws()),
+    }
+    Ok(ChosenTests { nodes, plan: plan(call, shown)?, notes })
+}
+
+fn select(call: &Call) -> Outcome<Selected> {
     let (nodes, since) = (call.arguments.texts("nodes"), call.arguments.text("since"));
     let subject = match (nodes.is_empty(), since) {
         (true, _) => Subject::Changes(call.graph.review(since, call.control)?),
@@ -61,7 +102,8 @@ pub(crate) fn run(call: &Call) -> Outcome<Reply> {
         (false, Some(_)) => return Err(ToolError::invalid("pass either `nodes` or `since`, not both").into()),
     };
     let selection = subject.clone().select(call.graph, call.control)?;
-    let Weighed { tests: all, seen, left_out, notes: record_notes } = &weigh(call, subject, &selection.tests)?;
+    let weighed = weigh(call, subject, &selection.tests)?;
+    let Weighed { tests: all, seen, left_out, notes: record_notes } = &weighed;
     let mut notes: Vec<String> = selection.widenings.iter().take(5).map(reason).collect();
     if selection.widenings.len() > notes.len() {
         notes.push(format!("widened by {} more", selection.widenings.len() - notes.len()));
@@ -71,7 +113,10 @@ pub(crate) fn run(call: &Call) -> Outcome<Reply> {
     }
     notes.extend_from_slice(record_notes);
     let summary = if selection.changed == 0 && selection.widenings.is_empty() {
-        format!("tests: none; no code differs from {}", since.unwrap_or("HEAD"))
+        match nodes[..] {
+            [] => format!("tests: none; no code differs from {}", since.unwrap_or("HEAD")),
+            _ => "tests: none; only prose was named".into(),
+        }
     } else if all.is_empty() && *left_out > 0 {
         "tests: none ran this when recorded; a full run is the authority".into()
     } else if all.is_empty() {
@@ -87,32 +132,39 @@ pub(crate) fn run(call: &Call) -> Outcome<Reply> {
         };
         format!("tests: {tally}; likeliest first, and a full run is the authority")
     };
-    let (shown, page) = call.page(all, 15);
-    let tests = shown.iter().map(|&test| Test::new(call, &selection, test).seen(seen.get(&test.node))).collect();
-    if !all.is_empty() {
-        notes.extend(call.flaws());
-    }
-    let commands = commands(call, all)?;
-    let mut short_commands = None;
-    let mut rows = shown.len().min(50);
-    while rows > 0 && short_commands.as_ref().map_or(&commands, |(_, short)| short).concat().len() > COMMANDS_WIDTH {
-        short_commands = Some((rows, self::commands(call, &shown[..rows])?));
-        rows /= 2;
-    }
-    Ok(Reply::new(Tests { tests, page, commands, left_out: *left_out, notes, summary, short_commands }))
+    Ok(Selected { selection, weighed, summary, notes })
 }
 
 /// A folder stands for its source files, and a file that is not source widens the selection.
 fn subject_of(call: &Call, written: &[String]) -> Outcome<Subject> {
     let (mut nodes, mut opaque) = (Vec::new(), Vec::new());
     for name in written {
-        match call.find(name) {
+        match find_or_folder(call, name) {
             Err(Failure::Query(QueryError::NotIndexed(path))) => opaque.push(path),
             Err(Failure::Query(QueryError::Folder { files, .. })) => nodes.extend(files),
+            // `girder review` takes a ref in this place.
+            Err(Failure::Query(QueryError::NotFound { .. }))
+                if git::changed(call.graph.snapshot().root(), Some(name)).is_ok() =>
+            {
+                let message = format!("nothing is named `{name}`; to compare with that git ref, pass it as `since`");
+                return Err(ToolError::new(ErrorCode::NotFound, message).into());
+            }
             found => nodes.push(found?),
         }
     }
     Ok(Subject::Nodes(nodes, opaque))
+}
+
+/// As [`Call::find`], but a name that fits nothing else may be a folder's without its `/`, such as `src` or `.`.
+pub(super) fn find_or_folder(call: &Call, name: &str) -> Outcome<NodeId> {
+    call.find(name).map_err(|failure| match failure {
+        Failure::Query(QueryError::NotFound { .. })
+            if let Err(folder @ Failure::Query(QueryError::Folder { .. })) = call.find(&format!("{name}/")) =>
+        {
+            folder
+        }
+        _ => failure,
+    })
 }
 
 fn reason(widening: &Widening) -> String {
@@ -121,6 +173,7 @@ fn reason(widening: &Widening) -> String {
         WideningCause::NotSource => "is not source, and any code may read it",
         WideningCause::NotIndexed => "is not indexed",
         WideningCause::SyntaxError => "has a syntax error",
+        WideningCause::Superseded => "no longer has all that the range changed in it",
     };
     let scope = if widening.folder.is_empty() { "the whole project" } else { &widening.folder };
     format!("widened to {scope}: {} {cause}", widening.path)

@@ -1,6 +1,7 @@
 //! `review_changes`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
+use std::iter::repeat_n;
 
 use girder_model::{Certainty, DefFlags, DefKind};
 use girder_query::{ChangeKind, Edited, Former, NodeId};
@@ -121,7 +122,7 @@ pub(crate) fn run(call: &Call) -> Outcome<Reply> {
     let skipped = gaps::not_indexed(review.other_files.iter().filter_map(|path| gaps::skipped_at(call.graph, path)));
     let manifests = full.then(|| gaps::broken_manifests(call.graph, &Default::default())).flatten();
     Ok(Reply::new(Review {
-        summary: format!("since {}: {kinds}", since.unwrap_or("HEAD")),
+        summary: format!("since {}: {kinds}", since.unwrap_or(&review.base)),
         impact: full.then(|| Impact::new(call, &review.changes)).transpose()?,
         base: review.base,
         changes,
@@ -160,7 +161,7 @@ fn entries<'a>(
     entries.retain(|entry| entry.change.implied_by.is_none());
     for uses in entries.iter_mut().flat_map(|entry| [&mut entry.dangling, &mut entry.misfits]) {
         uses.sort_unstable();
-        let mut seen = IndexSet::new();
+        let mut seen = HashSet::new();
         uses.retain(|&(_, owner, line)| seen.insert((owner.file(), line)));
     }
     entries.sort_by_cached_key(|entry| {
@@ -207,7 +208,7 @@ impl Impact {
     }
 
     fn row(&self) -> String {
-        let certainties = [vec![Certainty::Must; self.certain], vec![Certainty::May; self.possible]].concat();
+        let certainties = repeat_n(Certainty::Must, self.certain).chain(repeat_n(Certainty::May, self.possible));
         let files = if self.files.is_empty() { String::new() } else { format!(", in {}", some(&self.files, 5)) };
         format!("other code that depends on this: {}{files}", tally(certainties))
     }

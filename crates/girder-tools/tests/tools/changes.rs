@@ -24,6 +24,36 @@ fn comments_and_formatting_are_not_changes() {
 }
 
 #[test]
+fn a_range_whose_code_has_moved_since_widens_the_selection() {
+    let project = Project::new(SHOP);
+    project.replace("shop/cart.py", "(1 + TAX)", "(TAX + 1)");
+    project.commit();
+    project.replace("shop/cart.py", "add_tax", "with_tax");
+    project.replace("tests/test_pay.py", " add_tax", " with_tax");
+    project.commit();
+    let result = project.json("impacted_tests", json!({"since": "HEAD~2..HEAD~1"}));
+    assert!(column(&result["tests"], "name").contains(&"test_add_tax"), "{result}");
+    let note = "widened to the whole project: shop/cart.py no longer has all that the range changed in it";
+    assert_eq!(result["notes"], json!([note]));
+}
+
+#[test]
+fn a_ref_prose_or_a_bare_folder_among_the_nodes_is_told_apart() {
+    let project = Project::new(SHOP);
+    project.write("README.md", "A shop.\n");
+    let text = |tool, node| project.text(tool, json!({"nodes": node}));
+    expect![[r#"
+        not_found: nothing is named `HEAD...HEAD`; to compare with that git ref, pass it as `since`
+        tests: none; only prose was named
+        taken for prose: README.md
+    "#]]
+    .assert_eq(&(text("impacted_tests", "HEAD...HEAD") + &text("impacted_tests", "README.md")));
+    for tool in ["impacted_tests", "orient"] {
+        assert_eq!((text(tool, "."), text(tool, "tests")), (text(tool, "./"), text(tool, "tests/")));
+    }
+}
+
+#[test]
 fn each_kind_of_change_is_told_apart() {
     let project = Project::new(SHOP);
     project.replace("shop/cart.py", "TAX = 0.2", "TAX = 0.25");

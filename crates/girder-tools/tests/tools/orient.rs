@@ -6,19 +6,11 @@ use crate::project::{Project, SHOP, column};
 #[test]
 fn orient_gives_the_surroundings() {
     let project = Project::new(SHOP);
+    let source = project.text("get_source", json!({"nodes": "Cart.total"}));
+    let callers = project.text("ask_codebase", json!({"relation": "callers", "node": "Cart.total"}));
+    let (_heading, callers) = callers.split_once('\n').unwrap();
+    let answer = project.text("orient", json!({"nodes": "Cart.total"}));
     expect![[r#"
-        shop/cart.py::Cart.total  method, lines 10-12
-        4 class Cart …
-        10     def total(self, discount):
-        11         """The sum of the prices with tax."""
-        12         return add_tax(sum(self.prices)) - discount
-        callers: 2 possible
-        may:
-        shop/pay.py
-          7 charge: return json.dumps(cart.total(0))
-        unknown (fits by name only):
-        shop/pay.py
-          11 summarise: return row.total(1)
         callees: 1 certain
         shop/cart.py
           20 add_tax
@@ -30,7 +22,7 @@ fn orient_gives_the_surroundings() {
           5 test_charge  via charge  (may)
         impact: 2 definitions within 1 step, in shop/pay.py
     "#]]
-    .assert_eq(&project.text("orient", json!({"nodes": "Cart.total"})));
+    .assert_eq(answer.strip_prefix(&(source + callers)).unwrap_or(&answer));
     expect![[r#"
         best match, with high confidence:
         shop/cart.py::Cart.total  method, lines 10-12

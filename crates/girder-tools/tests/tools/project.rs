@@ -91,9 +91,13 @@ impl Project {
             project.write(path.trim_end(), text);
         }
         project.git(&["init", "-q"]);
-        project.git(&["add", "-A"]);
-        project.git(&["-c", "user.name=Test", "-c", "user.email=test@example.com", "commit", "-qm", "Start"]);
+        project.commit();
         project
+    }
+
+    pub(crate) fn commit(&self) {
+        self.git(&["add", "-A"]);
+        self.git(&["-c", "user.name=Test", "-c", "user.email=test@example.com", "commit", "-qm", "Change"]);
     }
 
     pub(crate) fn path(&self, path: &str) -> PathBuf {

@@ -13,10 +13,6 @@ fn full(project: &Project) -> String {
     project.text("review_changes", json!({"full": true}))
 }
 
-fn commit(project: &Project) {
-    project.git(&["-c", "user.name=Test", "-c", "user.email=test@example.com", "commit", "-qam", "Next"]);
-}
-
 #[test]
 fn a_renamed_type_is_one_row_wherever_its_methods_are() {
     let project = Project::new(
@@ -218,9 +214,9 @@ fn the_order_of_fields_and_of_counted_constants_is_a_change() {
 fn a_range_in_the_past_is_compared_as_it_was() {
     let project = Project::new(SHOP);
     project.replace("shop/pay.py", "charge(cart: Cart)", "charge(cart)");
-    commit(&project);
+    project.commit();
     project.git(&["rm", "-q", "shop/pay.py"]);
-    commit(&project);
+    project.commit();
     expect![[r#"
         since HEAD~2..HEAD~1: 1 signature
         shop/pay.py

@@ -8,6 +8,7 @@ use girder_query::{Error as QueryError, NodeId};
 use serde::Serialize;
 
 use self::overview::Overview;
+use super::impacted::find_or_folder;
 use super::intent::{Choice, subjects};
 use crate::Reply;
 use crate::call::Call;
@@ -57,11 +58,12 @@ pub(crate) fn run(call: &Call) -> Outcome<Reply> {
     if written.is_empty() && !has_intent {
         return map::run(call, call.graph.files().collect(), plan.room);
     }
-    let (ids, choice) = match subjects(call) {
-        Err(Failure::Query(QueryError::Folder { files, .. })) if written.len() == 1 => {
-            return map::run(call, files, plan.room);
-        }
-        found => found?,
+    let (ids, choice) = match &written[..] {
+        [name] if !has_intent => match find_or_folder(call, name) {
+            Err(Failure::Query(QueryError::Folder { files, .. })) => return map::run(call, files, plan.room),
+            found => (vec![found?], None),
+        },
+        _ => subjects(call)?,
     };
     let nodes = match &choice {
         Some(choice) => matches(call, choice, plan)?,

@@ -45,11 +45,30 @@ fn run_tells_by_its_status_whether_the_tests_passed() {
 #[test]
 fn run_with_nothing_selected_runs_nothing() {
     let suite = suite();
-    for words in [&["tests", "--run"][..], &["tests", "unused", "--run"]] {
+    for (words, why) in [
+        (&["tests", "--run"][..], "no code differs from HEAD"),
+        (&["tests", "unused", "--run"], "would not be seen"),
+        (&["tests", "price", "--run", "--offset=30"], "none at offset 30; there are 20"),
+    ] {
         let run = suite.girder(words);
         assert_eq!((run.code, run.stdout.as_str(), suite.marks().len()), (Some(0), "", 0));
         assert_has(&run.stderr, "no test is selected, so none was run");
+        assert_has(&run.stderr, why);
     }
+}
+
+#[test]
+fn python_is_that_of_the_nearest_environment_unless_one_is_active() {
+    let suite = Suite::new(
+        "//- app/pytest.ini\n//- app/test_a.py\nimport sys\ndef test_a(): assert '.venv' in sys.executable\n",
+    );
+    let environment = super::workspace().join("target/python");
+    std::os::unix::fs::symlink(&environment, suite.0.root.join(".venv")).unwrap();
+    assert_has(&suite.commands(&["test_a"])[0], "(cd ./app && ../.venv/bin/python -m pytest");
+    assert_eq!(suite.girder(&["tests", "test_a", "--run"]).code, Some(0));
+
+    let mut command = suite.command(env!("CARGO_BIN_EXE_girder"), &["tests", "test_a"]);
+    assert_has(&Run::with_input(command.env("VIRTUAL_ENV", environment), "").success(), "&& python3 -m pytest");
 }
 
 #[test]
