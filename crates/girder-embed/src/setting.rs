@@ -13,7 +13,6 @@ pub const DEFAULT_MODEL: &str = "sentence-transformers/all-MiniLM-L6-v2";
 pub const DEFAULT_KEY_VARIABLE: &str = "OPENAI_API_KEY";
 
 const TABLE: &str = "embeddings";
-const OWN_KEYS: [&str; 5] = ["provider", "model", "revision", "url", "key_env"];
 const BYTE_ORDER_MARK: char = '\u{feff}';
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -68,7 +67,7 @@ impl Setting {
         if matches!(self, Self::Local { revision: None, .. }) {
             table.remove("revision");
         }
-        for (key, new) in OWN_KEYS.into_iter().filter_map(|key| Some((key, wanted.get(key)?.as_value()?))) {
+        for (key, new) in wanted.iter().filter_map(|(key, item)| Some((key, item.as_value()?))) {
             let item = table.entry(key).or_insert(Item::None);
             let mut new = new.clone();
             *new.decor_mut() = item.as_value().map(|old| old.decor().clone()).unwrap_or_default();

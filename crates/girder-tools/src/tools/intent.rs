@@ -13,9 +13,9 @@ const CANDIDATES: usize = 5;
 /// A lead past this says only that there is no rival.
 const WIDEST_LEAD: f64 = 1.6;
 /// These three are fitted to labelled descriptions, as `docs/search.md` tells.
-const FIT_POWER: f64 = 0.25;
-const MEDIUM: f64 = 0.96;
-const HIGH: f64 = 1.15;
+const FIT_POWER: f64 = 0.15;
+const MEDIUM: f64 = 1.065;
+const HIGH: f64 = 1.3;
 
 /// How a node was chosen for an `intent`.
 #[derive(Serialize)]
