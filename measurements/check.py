@@ -14,8 +14,9 @@ from corpus import SET
 from cost import measure as measure_cost
 from mutations import measure as measure_mutations
 from product import SCRATCH, Json, Server
+from scale import measure_copies, measure_soak
 from score import Figures, case_faults, score, share
-from speed import measure_cold
+from speed import measure_cold, measure_warm
 
 POLICIES = Path(__file__).resolve().parent.parent / "policies"
 
@@ -84,8 +85,15 @@ def check_tests(policy: Json) -> Iterator[str]:
 
 
 def check_speed(policy: Json) -> Iterator[str]:
-    for name, bounds in policy["cold"].items():
-        yield from misses(name, measure_cold(name), bounds)
+    kinds: dict[str, Callable[[str], Figures]] = {
+        "cold": measure_cold,
+        "warm": measure_warm,
+        "copies": measure_copies,
+        "soak": measure_soak,
+    }
+    for kind, measure in kinds.items():
+        for name, bounds in policy[kind].items():
+            yield from misses(f"{kind} {name}", measure(name), bounds)
 
 
 CHECKS: dict[str, Callable[[Json], Iterator[str]]] = {

@@ -25,6 +25,13 @@ GRAMMARS = {
     "java": ("language", ["*.java"]),
     "c": ("language", ["*.c", "*.h"]),
 }
+CALLS: dict[str, Callable[[Json], Json]] = {
+    "find_definition": lambda row: {"name": row["name"]},
+    "get_source": lambda row: {"nodes": [f"{row['file']}:{row['line']}"]},
+    "ask_codebase": lambda row: {"relation": "callers", "node": f"{row['file']}:{row['line']}"},
+    "search_code": lambda row: {"query": row["query"]},
+    "orient": lambda row: {"nodes": [f"{row['file']}:{row['line']}"]},
+}
 BARE_PARSE = """
 import importlib, sys, time, tree_sitter
 grammar = getattr(importlib.import_module("tree_sitter_" + sys.argv[1]), sys.argv[2])()
@@ -84,16 +91,19 @@ def cold_index(root: Path) -> tuple[float, float]:
     return time.perf_counter() - start, usage.ru_maxrss / 1024
 
 
+def stored_bytes() -> float:
+    return sum(path.stat().st_size for path in (STATE / "projects").rglob("*") if path.is_file())
+
+
 def measure_cold(name: str, peer: str | None = None, runs: int = 3) -> Figures:
     root, language = checkout(name), projects()[name].language
     files = sources(root, language)
     wall, peak = map(median, zip(*(cold_index(root) for _ in range(runs)), strict=False))
-    stored = sum(path.stat().st_size for path in (STATE / "projects").rglob("*") if path.is_file())
     figures = {
         "source_mb": sum(path.stat().st_size for path in files) / 2**20,
         "index_s": wall,
         "peak_mb": peak,
-        "disk_mb": stored / 2**20,
+        "disk_mb": stored_bytes() / 2**20,
         "index / bare parse": wall / bare_parse_seconds(files, language),
     }
     if peer:
@@ -108,39 +118,38 @@ def ask(server: Server, tool: str, **arguments: object) -> str:
     return sys.exit(f"{tool} {arguments}: {text[:200]}") if text.startswith("ERROR") else text
 
 
+def known_definitions(name: str) -> list[Json]:
+    return [row["answers"][0] | {"query": row["query"]} for row in truth(name, "search.jsonl")]
+
+
+def empty_function(language: str, name: str) -> str:
+    forms = {"python": f"def {name}(): pass", "rust": f"fn {name}() {{}}", "go": f"func {name}() {{}}"}
+    return "\n" + forms.get(language, f"function {name}() {{}}") + "\n"
+
+
 def measure_warm(name: str) -> Figures:
     root, language = copy_of(checkout(name)), projects()[name].language
-    rows = [row["answers"][0] | {"query": row["query"]} for row in truth(name, "search.jsonl")]
+    rows = known_definitions(name)
     cold, _ = cold_index(root)
     status = command_seconds(root, "git", "status", "--porcelain")
     ripgrep = command_seconds(root, "rg", "-nw", rows[0]["name"], ".")
     node = command_seconds(root, "node", "-e", "0")
-    calls: dict[str, Callable[[Json], Json]] = {
-        "find_definition": lambda row: {"name": row["name"]},
-        "get_source": lambda row: {"nodes": [f"{row['file']}:{row['line']}"]},
-        "ask_codebase": lambda row: {"relation": "callers", "node": f"{row['file']}:{row['line']}"},
-        "search_code": lambda row: {"query": row["query"]},
-        "orient": lambda row: {"nodes": [f"{row['file']}:{row['line']}"]},
-    }
 
     def latency(server: Server, tool: str) -> float:
-        return median(seconds(partial(ask, server, tool, **calls[tool](row))) for row in rows)
+        return median(seconds(partial(ask, server, tool, **CALLS[tool](row))) for row in rows)
 
     figures = {"rg_ms": ripgrep * 1e3, "git_status_ms": status * 1e3, "node_start_ms": node * 1e3}
     watching = Server(root, "--watch")
-    ask(watching, "orient", **calls["orient"](rows[0]))
-    figures |= {f"watch {tool} / rg": latency(watching, tool) / ripgrep for tool in calls}
+    ask(watching, "orient", **CALLS["orient"](rows[0]))
+    figures |= {f"watch {tool} / rg": latency(watching, tool) / ripgrep for tool in CALLS}
     watching.close()
 
     plain = Server(root)
     figures["plain find_definition / git status"] = latency(plain, "find_definition") / status
-    template = {"python": "def {}(): pass", "rust": "fn {}() {{}}", "go": "func {}() {{}}"}.get(
-        language, "function {}() {{}}"
-    )
     edits = []
     for number, row in enumerate(rows):
         with open(root / row["file"], "a") as file:
-            file.write("\n" + template.format(f"added_{number}") + "\n")
+            file.write(empty_function(language, f"added_{number}"))
         start = time.perf_counter()
         if row["file"] not in ask(plain, "find_definition", name=f"added_{number}"):
             sys.exit(f"stale: added_{number} was not found right after it was written")

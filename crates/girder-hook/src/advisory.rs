@@ -5,7 +5,7 @@ use crate::users::{User, Users};
 pub(crate) const MAX_CHARACTERS: usize = 1500;
 const CODE_WIDTH: usize = 80;
 const MAX_ALARMS: usize = 8;
-const MAX_SITES: usize = 12;
+pub(crate) const MAX_SITES: usize = 12;
 const MAX_DOUBTFUL_SITES: usize = 4;
 const MAX_CHANGES: usize = 5;
 

@@ -6,6 +6,7 @@ use girder_lang::{Digested, Language};
 use girder_model::Definition;
 use girder_query::{ChangeKind, Edited, Graph, Result, Side, Spot, compare};
 
+use crate::abridged::Abridged;
 use crate::event::{Before, Edit};
 use crate::parsing_thread;
 
@@ -16,6 +17,8 @@ pub(crate) struct EditedFile {
     pub(crate) edit: Edit,
     old: Option<Digested>,
     new: Option<Digested>,
+    /// The old and the new text as they were parsed, if that was without the bodies that they share.
+    abridged: Option<[String; 2]>,
 }
 
 /// A changed definition, or with none a changed file.
@@ -39,22 +42,20 @@ pub(crate) struct Version<'a> {
 }
 
 impl EditedFile {
-    pub(crate) fn parse(old_path: String, path: String, edit: Edit) -> Option<Self> {
-        let digest = |text: Option<&str>| text.map(|text| edit.language.digest(text));
-        let (old, new) = thread::scope(|scope| {
-            let old = parsing_thread().spawn_scoped(scope, || digest(edit.before.text())).ok()?;
-            let new = digest(edit.after.as_deref());
-            Some((old.join().ok()?, new))
-        })?;
+    pub(crate) fn parse(old_path: String, path: String, edit: Edit, graph: &Graph) -> Option<Self> {
+        let ([old, new], abridged) = match parse_abridged(&old_path, &edit, graph) {
+            Some((parsed, texts)) => (parsed, Some(texts)),
+            None => (digest_both(edit.language, [edit.before.text(), edit.after.as_deref()])?, None),
+        };
         let is_refused = old.iter().chain(&new).any(|digested| digested.is_too_complex);
-        (!is_refused).then_some(Self { old_path, path, edit, old, new })
+        (!is_refused).then_some(Self { old_path, path, edit, old, new, abridged })
     }
 
     pub(crate) fn language(&self) -> &'static Language {
         self.edit.language
     }
 
-    /// As they are now.
+    /// As they are now, perhaps without those inside unchanged functions.
     pub(crate) fn definitions(&self) -> &[Definition] {
         self.new.as_ref().map_or(&[], |new| &new.outline.definitions)
     }
@@ -92,9 +93,37 @@ impl EditedFile {
     }
 
     fn sides(&self) -> [Option<Side<'_>>; 2] {
-        [(&self.old_path, self.edit.before.text(), &self.old), (&self.path, self.edit.after.as_deref(), &self.new)]
-            .map(|(path, text, digested)| Some(Side { path, text: text.unwrap_or(""), digested: digested.as_ref()? }))
+        let [old, new] = match &self.abridged {
+            Some(texts) => texts.each_ref().map(String::as_str),
+            None => [self.edit.before.text(), self.edit.after.as_deref()].map(Option::unwrap_or_default),
+        };
+        [(&self.old_path, old, &self.old), (&self.path, new, &self.new)]
+            .map(|(path, text, digested)| Some(Side { path, text, digested: digested.as_ref()? }))
     }
+}
+
+/// Needs the index to have seen one of the two texts, since its outline says where the bodies are.
+fn parse_abridged(path: &str, edit: &Edit, graph: &Graph) -> Option<([Option<Digested>; 2], [String; 2])> {
+    let mut whole = [edit.before.text()?, edit.after.as_deref()?];
+    let file = graph.file_at(path)?;
+    let indexed = whole.iter().position(|text| graph.node(file).file.had_content(text.as_bytes()))?;
+    whole.swap(0, indexed);
+    let abridged = Abridged::new(graph.outline(file).ok()?, whole)?;
+    let mut parsed = digest_both(edit.language, abridged.texts.each_ref().map(|text| Some(text.as_str())))?;
+    let is_faithful = abridged.is_faithful([parsed[0].as_ref()?, parsed[1].as_ref()?]);
+    let mut texts = abridged.texts;
+    parsed.swap(0, indexed);
+    texts.swap(0, indexed);
+    is_faithful.then_some((parsed, texts))
+}
+
+fn digest_both(language: &Language, [first, second]: [Option<&str>; 2]) -> Option<[Option<Digested>; 2]> {
+    let digest = |text: Option<&str>| text.map(|text| language.digest(text));
+    thread::scope(|scope| {
+        let first = parsing_thread().spawn_scoped(scope, || digest(first)).ok()?;
+        let second = digest(second);
+        Some([first.join().ok()?, second])
+    })
 }
 
 impl Before {

@@ -2,7 +2,6 @@
 
 use std::path::Path;
 use std::sync::Arc;
-use std::thread;
 
 use girder_index::Saved;
 use girder_model::{DefFlags, DefKind};
@@ -24,12 +23,10 @@ pub(crate) fn advise(edits: Vec<Edit>, home: &Path, say: impl Fn(String, bool)) 
     let inside =
         |path| Saved::around(path, home).filter(|(other, _)| other.root() == saved.root()).map(|(_, path)| path);
     let paths: Vec<_> = edits.iter().map(|edit| inside(&edit.old_path).zip(inside(&edit.path))).collect();
-    let (graph, mut files) = thread::scope(|scope| {
-        let graph = scope.spawn(|| saved.snapshot().map(|snapshot| Graph::new(Arc::new(snapshot))));
-        let located = paths.into_iter().zip(edits).filter_map(|(paths, edit)| Some((paths?, edit)));
-        let files: Option<Vec<_>> = located.map(|((old, new), edit)| EditedFile::parse(old, new, edit)).collect();
-        Some((graph.join().ok()?.ok()?, files?))
-    })?;
+    let graph = Graph::new(Arc::new(saved.snapshot().ok()?));
+    let located = paths.into_iter().zip(edits).filter_map(|(paths, edit)| Some((paths?, edit)));
+    let parsed = located.map(|((old, new), edit)| EditedFile::parse(old, new, edit, &graph));
+    let mut files = parsed.collect::<Option<Vec<_>>>()?;
     files.retain(|file| graph.file_at(&file.old_path).is_some() || !saved.ignores(&file.path));
     files.iter_mut().try_for_each(|file| file.fall_back_on(&graph)).ok()?;
 

@@ -10,6 +10,7 @@
 //! - The index's positions are used only in the text that it was made from. A file that has changed is parsed again.
 //! - An advisory states facts, since a model may take an order from a hook for an injection.
 
+mod abridged;
 mod advisory;
 mod change;
 mod edit;

@@ -3,6 +3,7 @@
 //! The index names the files. It also gives the sites in those that are as it saw them; the others are parsed again.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::sync::Arc;
 
 use girder_index::{Control, Posting, read_source};
 use girder_model::{Certainty, DefFlags, DefKind, Definition, Rule, SiteKind};
@@ -11,6 +12,7 @@ use girder_query::{
     module_name, shared_name, word_offsets,
 };
 
+use crate::advisory::MAX_SITES;
 use crate::change::{Change, EditedFile, Version};
 
 /// Ordered as they are shown.
@@ -24,6 +26,8 @@ pub(crate) struct User {
     pub(crate) place: String,
     pub(crate) owner: Option<String>,
     pub(crate) code: String,
+    /// Where its code is to be read, if it has not been.
+    unread: Option<(NodeId, usize)>,
 }
 
 #[derive(Default)]
@@ -88,6 +92,13 @@ impl<'a> Finder<'a> {
         users.listed.sort();
         let mut seen = HashSet::new();
         users.listed.retain(|user| seen.insert((user.path.clone(), user.line)));
+        for alike in users.listed.chunk_by_mut(|a, b| a.is_doubtful == b.is_doubtful) {
+            for user in alike.iter_mut().take(MAX_SITES) {
+                if let Some((file, offset)) = user.unread {
+                    user.code = line_around(&self.graph.text(file)?, offset);
+                }
+            }
+        }
         Ok(users)
     }
 
@@ -212,6 +223,14 @@ impl<'a> Finder<'a> {
     /// With no `sites`, the file is searched anew.
     fn in_indexed_file(&self, file: NodeId, sites: &[(Site, bool)], search: &Search) -> Result<Vec<User>> {
         let indexed = self.graph.node(file).file;
+        // Every use of a lost name counts, and few are shown.
+        if search.change.takes_name && !sites.is_empty() && self.graph.snapshot().is_untouched(indexed) {
+            let user = |&(site, is_doubtful): &(Site, bool)| {
+                let mention = self.graph.mention(site);
+                User { unread: Some((file, mention.offset)), ..User::without_code(&indexed.path, mention, is_doubtful) }
+            };
+            return Ok(sites.iter().map(user).collect());
+        }
         let Some((text, is_as_indexed)) = self.text(file)? else { return Ok(Vec::new()) };
         let found: Vec<(Mention, bool)> = if is_as_indexed && !sites.is_empty() {
             let mentions = sites.iter().map(|&(site, is_doubtful)| (self.graph.mention(site), is_doubtful));
@@ -263,13 +282,13 @@ impl<'a> Finder<'a> {
     }
 
     /// A file as it is now, and whether that is as it was indexed. None if it is gone.
-    fn text(&self, file: NodeId) -> Result<Option<(String, bool)>> {
+    fn text(&self, file: NodeId) -> Result<Option<(Arc<str>, bool)>> {
         match self.graph.text(file) {
             Err(Error::Index(girder_index::Error::Stale)) => {
                 let path = self.graph.snapshot().root().join(&self.graph.node(file).file.path);
-                Ok(read_source(&path).map(|text| (text, false)))
+                Ok(read_source(&path).map(|text| (text.into(), false)))
             }
-            text => Ok(Some((text?.to_string(), true))),
+            text => Ok(Some((text?, true))),
         }
     }
 }
@@ -313,7 +332,10 @@ impl Search<'_> {
 
 impl User {
     fn new(path: &str, text: &str, mention: Mention, is_doubtful: bool) -> Self {
-        let start = text[..mention.offset].rfind('\n').map_or(0, |end| end + 1);
+        Self { code: line_around(text, mention.offset), ..Self::without_code(path, mention, is_doubtful) }
+    }
+
+    fn without_code(path: &str, mention: Mention, is_doubtful: bool) -> Self {
         Self {
             is_doubtful,
             is_test: girder_lang::language_of(path).is_some_and(|language| language.is_test_file(path)),
@@ -321,9 +343,15 @@ impl User {
             line: mention.line,
             place: format!("{path}:{}", mention.line),
             owner: mention.owner,
-            code: text[start..].lines().next().unwrap_or("").trim().to_owned(),
+            code: String::new(),
+            unread: None,
         }
     }
+}
+
+fn line_around(text: &str, offset: usize) -> String {
+    let start = text[..offset].rfind('\n').map_or(0, |end| end + 1);
+    text[start..].lines().next().unwrap_or("").trim().to_owned()
 }
 
 /// Whether a name stands in a file more often than it is defined there. If not, the file need not be parsed again.

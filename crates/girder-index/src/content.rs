@@ -62,6 +62,10 @@ impl fmt::Display for SkipReason {
 /// The SHA-256 of a file's bytes, or why they were not read.
 pub(crate) type Fingerprint = Result<[u8; 32], SkipReason>;
 
+pub(crate) fn fingerprint(bytes: &[u8]) -> Fingerprint {
+    Ok(Sha256::digest(bytes).into())
+}
+
 pub(crate) struct Content {
     pub(crate) stamp: Stamp,
     pub(crate) fingerprint: Fingerprint,
@@ -95,7 +99,7 @@ impl Content {
         if metadata.len().max(bytes.len() as u64) > MAX_FILE_BYTES {
             return Ok(Self::unread(stamp, SkipReason::TooLarge));
         }
-        Ok(Self { stamp, fingerprint: Ok(Sha256::digest(&bytes).into()), bytes })
+        Ok(Self { stamp, fingerprint: fingerprint(&bytes), bytes })
     }
 
     fn unread(stamp: Stamp, reason: SkipReason) -> Self {

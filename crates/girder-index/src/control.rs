@@ -1,7 +1,9 @@
 //! Cancelling a refresh and watching it from another thread.
 
+use std::mem;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
 use crate::pool::lock;
 use crate::{Error, Result};
@@ -14,6 +16,8 @@ pub struct Control(Arc<Shared>);
 struct Shared {
     cancelled: AtomicBool,
     progress: Mutex<Progress>,
+    /// When each phase began, in order.
+    starts: Mutex<Vec<(&'static str, Instant)>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,7 +54,23 @@ impl Control {
     }
 
     pub fn report(&self, progress: Progress) {
-        *lock(&self.0.progress) = progress;
+        if mem::replace(&mut *lock(&self.0.progress), progress).phase != progress.phase {
+            lock(&self.0.starts).push((progress.phase, Instant::now()));
+        }
+    }
+
+    /// The time spent in each phase so far, in the order in which they first began.
+    pub fn timings(&self) -> Vec<(&'static str, Duration)> {
+        let starts = lock(&self.0.starts);
+        let ends = starts.iter().skip(1).map(|&(_, next)| next).chain([Instant::now()]);
+        let mut timings: Vec<(&str, Duration)> = Vec::new();
+        for (&(phase, start), end) in starts.iter().zip(ends) {
+            match timings.iter_mut().find(|(known, _)| *known == phase) {
+                Some((_, spent)) => *spent += end - start,
+                None => timings.push((phase, end - start)),
+            }
+        }
+        timings
     }
 
     pub(crate) fn begin(&self, phase: &'static str, total: usize) {

@@ -46,5 +46,5 @@ pub use postings::Posting;
 pub use root::{cache_folder, find_root, home};
 pub use saved::Saved;
 pub use snapshot::{File, Snapshot};
-pub use terms::{Counts, Field, FileTerms, Row, Term};
+pub use terms::{Counts, Field, FileTerms, Row, Term, TermSet};
 pub use words::split_words;

@@ -1,14 +1,13 @@
 //! From a sweep to the next generation: extract, resolve, write.
 //!
-//! Workers do everything that can be done apart, serialising included, and one more thread feeds SQLite meanwhile.
+//! Workers do everything that can be done apart, serialising included, and take turns to feed SQLite.
 
 use std::cmp::Reverse;
 use std::hash::{BuildHasher, RandomState};
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::mem;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
-use std::sync::mpsc::{SyncSender, sync_channel};
-use std::sync::{Arc, atomic::AtomicUsize, atomic::Ordering};
-use std::{mem, thread};
+use std::sync::{Arc, Mutex, atomic::AtomicUsize, atomic::Ordering};
 
 use girder_model::{Extracted, Facts, FileId, Header, Rules, SourceFile};
 use rayon::prelude::*;
@@ -18,12 +17,11 @@ use crate::affected::Affected;
 use crate::catalog::{Catalog, Entry, Sweep, Version};
 use crate::content::{self, Content};
 use crate::family::Family;
+use crate::pool::lock;
 use crate::reuse::Earlier;
 use crate::store::{Blob, Reader, Write, Writer};
-use crate::{Control, Error, FileTerms, Result, SkipReason, on_big_stack, postings};
+use crate::{Control, FileTerms, Result, SkipReason, on_big_stack, postings};
 
-/// How many files' results may wait for the writing thread.
-const QUEUED_WRITES: usize = 256;
 const KEPT_TEXTS: usize = 64;
 
 /// How many files a refresh dealt with.
@@ -71,14 +69,15 @@ impl Update<'_> {
 
         let mut stats = RefreshStats::default();
         let mut dirty = FxHashSet::default();
-        with_writing_thread(writer, |writes| {
-            let (entries, facts, parsed) = self.extract_all(changed, writes)?;
+        on_big_stack(|| -> Result<()> {
+            let writer = &Mutex::new(&mut *writer);
+            let (entries, facts, parsed) = self.extract_all(changed, writer)?;
             let affected = Affected::by(&outdated, &entries, &facts, self.stored)?;
             dirty.extend(entries.iter().map(|entry| entry.id));
             catalog.entries.extend(entries);
             catalog.entries.sort_by(|a, b| a.path.cmp(&b.path));
 
-            let outcomes = self.resolve_all(&catalog.entries, &affected, facts, writes)?;
+            let outcomes = self.resolve_all(&catalog.entries, &affected, facts, writer)?;
             (stats.parsed, stats.resolved) = (parsed, outcomes.len());
             for entry in &mut catalog.entries {
                 if let Some(&fault) = outcomes.get(&entry.id).filter(|&&fault| fault != entry.fault) {
@@ -111,7 +110,7 @@ impl Update<'_> {
     fn extract_all(
         &self,
         mut changed: Vec<(String, u64)>,
-        writes: &SyncSender<Write>,
+        writer: &Mutex<&mut Writer>,
     ) -> Result<(Vec<Entry>, FxHashMap<FileId, Facts>, usize)> {
         self.control.begin("parsing", changed.len());
         let keeps_texts = self.stored.is_some() && changed.len() <= KEPT_TEXTS;
@@ -126,7 +125,7 @@ impl Update<'_> {
             });
             (id, path)
         });
-        let extractor = Extractor { update: self, writes, keeps_texts, parsed: AtomicUsize::new(0) };
+        let extractor = Extractor { update: self, writer, keeps_texts, parsed: AtomicUsize::new(0) };
         let extract = |(id, path)| {
             self.control.check()?;
             let result = extractor.file(id, path);
@@ -149,7 +148,7 @@ impl Update<'_> {
         entries: &[Entry],
         affected: &Affected,
         mut facts: FxHashMap<FileId, Facts>,
-        writes: &SyncSender<Write>,
+        writer: &Mutex<&mut Writer>,
     ) -> Result<FxHashMap<FileId, Option<SkipReason>>> {
         let mut families: FxHashMap<_, (&dyn Rules, Vec<&Entry>)> = FxHashMap::default();
         for entry in entries {
@@ -182,7 +181,7 @@ impl Update<'_> {
                 let types = mem::take(&mut links.types);
                 let keys = postings::of_links(file, &links, &types);
                 let (links, types, reads) = (Blob::new(&links), Blob::new(&types), Blob::new(&reads));
-                send(writes, Write::Resolved { file, links, types, reads, keys })?;
+                lock(writer).apply(Write::Resolved { file, links, types, reads, keys })?;
                 self.control.advance();
                 Ok((file, fault))
             };
@@ -194,15 +193,14 @@ impl Update<'_> {
     }
 }
 
-struct Extractor<'a> {
+struct Extractor<'a, 'w> {
     update: &'a Update<'a>,
-
-    writes: &'a SyncSender<Write>,
+    writer: &'a Mutex<&'w mut Writer>,
     parsed: AtomicUsize,
     keeps_texts: bool,
 }
 
-impl Extractor<'_> {
+impl Extractor<'_, '_> {
     /// None if the file has vanished since the sweep.
     fn file(&self, id: FileId, path: String) -> Result<Option<(Entry, Option<Facts>)>> {
         let Some(Content { stamp, fingerprint, bytes }) = Content::read(&self.update.root.join(&path)) else {
@@ -241,33 +239,11 @@ impl Extractor<'_> {
         };
         entry.header = header;
         let keys = postings::of_extracted(&outline, &facts);
-        send(
-            self.writes,
-            Write::Extracted {
-                file: id,
-                outline: Blob::new(&outline),
-                facts: Blob::new(&facts),
-                keys,
-                terms: Blob::new(&terms),
-            },
-        )?;
+        let (outline, terms) = (Blob::new(&outline), Blob::new(&terms));
+        let write = Write::Extracted { file: id, outline, facts: Blob::new(&facts), keys, terms };
+        lock(self.writer).apply(write)?;
         Ok(Some((entry, Some(facts))))
     }
-}
-
-/// Runs `work` on the pool while another thread applies what it sends.
-fn with_writing_thread(writer: &mut Writer, work: impl FnOnce(&SyncSender<Write>) -> Result<()> + Send) -> Result<()> {
-    let (sender, receiver) = sync_channel(QUEUED_WRITES);
-    thread::scope(|scope| {
-        let writing = scope.spawn(move || receiver.into_iter().try_for_each(|write| writer.apply(write)));
-        let worked = on_big_stack(move || work(&sender));
-        writing.join().unwrap_or_else(|panic| resume_unwind(panic)).and(worked)
-    })
-}
-
-/// Fails only once the writing thread has, and that thread's error is the one reported.
-fn send(writes: &SyncSender<Write>, write: Write) -> Result<()> {
-    writes.send(write).map_err(|_| Error::Cancelled)
 }
 
 fn unless_it_panics<T>(work: impl FnOnce() -> T) -> Option<T> {

@@ -32,8 +32,8 @@ pub enum Posting<'a> {
 pub(crate) struct Key(u32);
 
 impl Key {
-    /// The key and the file in one integer, so that a key's files are a range of rows.
-    pub(crate) fn row(self, file: FileId) -> i64 {
+    /// The key and the file in one integer, so that a key's files are a range.
+    pub(crate) fn with(self, file: FileId) -> i64 {
         i64::from(self.0) << 32 | i64::from(file.0)
     }
 }

@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
+use std::time::SystemTime;
 
 use girder_lang::Language;
 use girder_model::{Facts, FileId, Links, Manifest, Outline, Region, TypeRecord};
@@ -11,8 +12,9 @@ use rustc_hash::FxHashMap;
 use serde::de::DeserializeOwned;
 
 use crate::catalog::{Catalog, Entry, Trust};
-use crate::content::{Content, Fingerprint, decode};
+use crate::content::{Content, Fingerprint, decode, fingerprint};
 use crate::listing::Listing;
+use crate::stamp::Stamp;
 use crate::store::{Part, Reader};
 use crate::{Error, FileTerms, Posting, RefreshStats, Result, Skipped};
 
@@ -29,6 +31,14 @@ pub struct File {
     /// In bytes, on disk.
     pub size: u64,
     fingerprint: Fingerprint,
+    stamp: Stamp,
+}
+
+impl File {
+    /// Whether it was indexed with exactly these bytes.
+    pub fn had_content(&self, bytes: &[u8]) -> bool {
+        fingerprint(bytes) == self.fingerprint
+    }
 }
 
 impl fmt::Debug for File {
@@ -54,7 +64,8 @@ pub struct Snapshot {
     cached: Vec<OnceLock<Box<Cached>>>,
     cached_text_bytes: AtomicUsize,
     terms: OnceLock<Vec<FileTerms>>,
-    positions: FxHashMap<FileId, usize>,
+    /// By id.
+    positions: Vec<Option<u32>>,
     manifests: Vec<Entry>,
     skipped: Vec<Skipped>,
     listing: Arc<Listing>,
@@ -78,13 +89,14 @@ impl Snapshot {
         let mut cached = Vec::with_capacity(catalog.entries.len());
         let mut skipped = catalog.listing.skipped.clone();
         for entry in &catalog.entries {
-            let &Entry { id, ref path, size, fingerprint, .. } = entry;
+            let &Entry { id, ref path, size, fingerprint, stamp, .. } = entry;
             files.extend(entry.indexed_as().map(|language| File {
                 id,
                 path: path.clone(),
                 language,
                 size,
                 fingerprint,
+                stamp,
             }));
             cached.resize_with(files.len(), || match entry.text.clone() {
                 Some(text) => Box::new(Cached { text: text.into(), ..Cached::default() }).into(),
@@ -93,13 +105,15 @@ impl Snapshot {
             skipped.extend(entry.fault.map(|reason| Skipped { path: path.clone(), reason }));
         }
         skipped.sort_by(|a, b| a.path.cmp(&b.path));
+        let mut positions = vec![None; files.iter().map(|file| file.id.index() + 1).max().unwrap_or(0)];
+        files.iter().zip(0..).for_each(|(file, position)| positions[file.id.index()] = Some(position));
         Self {
             root: root.to_owned(),
             reader,
             cached,
             cached_text_bytes: AtomicUsize::new(0),
             terms: OnceLock::new(),
-            positions: files.iter().enumerate().map(|(position, file)| (file.id, position)).collect(),
+            positions,
             files,
             manifests: catalog.entries.iter().filter(|entry| entry.manifest.is_some()).cloned().collect(),
             skipped,
@@ -121,8 +135,14 @@ impl Snapshot {
         &self.files
     }
 
+    /// Among [`Self::files`].
+    #[inline]
+    pub fn position(&self, id: FileId) -> Option<usize> {
+        Some((*self.positions.get(id.index())?)? as usize)
+    }
+
     pub fn file(&self, id: FileId) -> Option<&File> {
-        self.positions.get(&id).map(|&position| &self.files[position])
+        self.position(id).map(|position| &self.files[position])
     }
 
     pub fn file_at(&self, path: &str) -> Option<&File> {
@@ -148,7 +168,7 @@ impl Snapshot {
         if let Some(text) = cell.get() {
             return Ok(text.clone());
         }
-        let file = &self.files[self.positions[&id]];
+        let file = self.file(id).ok_or(Error::UnknownFile(id))?;
         let content = Content::read(&self.root.join(&file.path));
         let Some(content) = content.filter(|content| content.fingerprint == file.fingerprint) else {
             self.saw_other_text.store(true, Ordering::Relaxed);
@@ -161,11 +181,16 @@ impl Snapshot {
         Ok(text)
     }
 
+    /// Whether a file's times and size prove, without reading it, that it is as it was indexed.
+    pub fn is_untouched(&self, file: &File) -> bool {
+        file.stamp.vouches_for(Stamp::of_path(&self.root.join(&file.path), SystemTime::now()))
+    }
+
     /// Every file that has the posting, and rarely one that does not; ordered by path.
     pub fn files_with(&self, posting: Posting) -> Result<Vec<FileId>> {
         let mut files = self.checked(self.reader.files_with(posting.key()))?;
-        files.retain(|file| self.positions.contains_key(file));
-        files.sort_unstable_by_key(|file| self.positions[file]);
+        files.retain(|file| self.position(*file).is_some());
+        files.sort_unstable_by_key(|&file| self.position(file));
         Ok(files)
     }
 
@@ -223,7 +248,7 @@ impl Snapshot {
     }
 
     fn cached(&self, id: FileId) -> Result<&Cached> {
-        let position = *self.positions.get(&id).ok_or(Error::UnknownFile(id))?;
+        let Some(position) = self.position(id) else { return Err(Error::UnknownFile(id)) };
         Ok(self.cached[position].get_or_init(Box::default))
     }
 

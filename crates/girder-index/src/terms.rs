@@ -1,6 +1,6 @@
 //! A file's words, by the definition and the part of it that they stand in.
 //!
-//! Each file's are one sorted array, so indexing writes one blob and a search bisects each.
+//! Each file's are one sorted array, so indexing writes one blob and a search reads each once.
 
 use std::cell::RefCell;
 
@@ -26,6 +26,7 @@ const COUNT_BITS: u32 = 3;
 const ROW_SHIFT: u32 = COUNT_BITS * Field::COUNT as u32;
 const TERM_SHIFT: u32 = ROW_SHIFT + ROW_BITS;
 const MAX_COUNT: u64 = (1 << COUNT_BITS) - 1;
+const SIEVE_SHIFT: u32 = u64::BITS - 14;
 
 thread_local! {
     /// By the hash of a word as written. Stemming costs far more than looking up.
@@ -49,6 +50,23 @@ impl Term {
             let hash = xxh3_64(Stemmer::create(Algorithm::English).stem(&word.to_lowercase()).as_bytes());
             Self((hash >> TERM_SHIFT) as u32)
         })
+    }
+}
+
+/// The terms of a query. With its synonyms they are dozens, so one pass over a file beats a bisection for each.
+pub struct TermSet {
+    /// Sorted, with their positions as given.
+    terms: Vec<(Term, usize)>,
+    /// By an entry's highest bits: whether it may be one of them.
+    sieve: Box<[bool; 1 << (u64::BITS - SIEVE_SHIFT)]>,
+}
+
+impl FromIterator<Term> for TermSet {
+    fn from_iter<I: IntoIterator<Item = Term>>(terms: I) -> Self {
+        let mut set = Self { terms: terms.into_iter().zip(0..).collect(), sieve: Box::new([false; _]) };
+        set.terms.sort_unstable();
+        set.terms.iter().for_each(|(term, _)| set.sieve[term.0 as usize >> (SIEVE_SHIFT - TERM_SHIFT)] = true);
+        set
     }
 }
 
@@ -98,14 +116,16 @@ pub struct FileTerms {
 }
 
 impl FileTerms {
-    /// The rows that have a term, in order.
-    pub fn rows_with(&self, term: Term) -> impl Iterator<Item = (usize, Counts)> {
-        let entries = self.entries.as_chunks().0;
-        let first = entries.partition_point(|&entry| u64::from_le_bytes(entry) >> TERM_SHIFT < term.0.into());
-        let entries = entries[first..].iter().map(|&entry| u64::from_le_bytes(entry));
-        entries.take_while(move |entry| entry >> TERM_SHIFT == u64::from(term.0)).map(|entry| {
-            let counts = Field::ALL.map(|field| (entry >> shift(field) & MAX_COUNT) as u8);
-            ((entry >> ROW_SHIFT) as usize % (1 << ROW_BITS), counts)
+    /// Each row that has one of some terms, with that term's position among them. A term's rows are in order.
+    pub fn rows_with<'a>(&'a self, wanted: &'a TermSet) -> impl Iterator<Item = (usize, usize, Counts)> {
+        let entries = self.entries.as_chunks().0.iter().map(|&entry| u64::from_le_bytes(entry));
+        entries.filter(|entry| wanted.sieve[(entry >> SIEVE_SHIFT) as usize]).flat_map(|entry| {
+            let term = Term((entry >> TERM_SHIFT) as u32);
+            let from = &wanted.terms[wanted.terms.partition_point(|&(other, _)| other < term)..];
+            from.iter().take_while(move |&&(other, _)| other == term).map(move |&(_, position)| {
+                let counts = Field::ALL.map(|field| (entry >> shift(field) & MAX_COUNT) as u8);
+                (position, (entry >> ROW_SHIFT) as usize % (1 << ROW_BITS), counts)
+            })
         })
     }
 
@@ -149,13 +169,14 @@ impl FileTerms {
         });
         words.sort_unstable();
         let merged = words.chunk_by(|a, b| a >> ROW_SHIFT == b >> ROW_SHIFT).map(|same| {
-            let count = |field| same.iter().filter(|&word| word >> shift(field) & 1 == 1).count() as u64;
-            let counts = Field::ALL.into_iter().map(|field| count(field).min(MAX_COUNT) << shift(field));
-            same[0] >> ROW_SHIFT << ROW_SHIFT | counts.sum::<u64>()
+            same[1..].iter().fold(same[0], |entry, word| {
+                let one = word % (1 << ROW_SHIFT);
+                if entry & (one * MAX_COUNT) == one * MAX_COUNT { entry } else { entry + one }
+            })
         });
         let head = text[..text.floor_char_boundary(HEAD_BYTES)].to_lowercase();
         let is_generated = GENERATED_MARKS.iter().any(|mark| head.contains(mark));
-        Self { rows, is_generated, entries: merged.flat_map(u64::to_le_bytes).collect() }
+        Self { rows, is_generated, entries: Vec::from_iter(merged.map(u64::to_le_bytes)).into_flattened() }
     }
 }
 

@@ -31,7 +31,10 @@ impl Preludes {
     }
 
     pub(crate) fn position(&self, package: &str, submodule: &str) -> Option<usize> {
-        let is_meant = |name: &&str| name.split_once("::").unwrap_or((name, "")) == (package, submodule);
+        let is_meant = |name: &&str| match name.strip_prefix(package) {
+            Some("") => submodule.is_empty(),
+            rest => rest.and_then(|rest| rest.strip_prefix("::")) == Some(submodule),
+        };
         self.sections.iter().position(|section| section.packages.iter().any(is_meant))
     }
 

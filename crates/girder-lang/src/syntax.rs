@@ -3,12 +3,14 @@
 //! Asking tree-sitter for a child by field or index searches the tree again each time. The flat copy makes those
 //! questions cheap, gives each language its own enums for kinds and fields, and bounds the depth that it recurses to.
 
+use std::borrow::Cow;
 use std::cell::RefCell;
 use std::ops::ControlFlow;
 use std::str::FromStr;
+use std::sync::Once;
 
 use girder_model::{Region, RegionKinds, Span};
-use tree_sitter::{ParseOptions, ParseState};
+use tree_sitter::{Allocator, ParseOptions, ParseState};
 
 use crate::budget::Budget;
 use crate::complexity::{Fork, Forks};
@@ -21,7 +23,16 @@ const OPERATIONS_PER_REPORT: usize = 100;
 const PIECE_BYTES: usize = 256;
 
 thread_local! {
-    static PARSER: RefCell<tree_sitter::Parser> = RefCell::new(tree_sitter::Parser::new());
+    static PARSER: RefCell<tree_sitter::Parser> = RefCell::new(new_parser());
+}
+
+/// A parse is mostly small allocations, which the system's allocator is slow at.
+fn new_parser() -> tree_sitter::Parser {
+    use libmimalloc_sys::{mi_calloc as calloc, mi_free as free, mi_malloc as malloc, mi_realloc as realloc};
+    static ALLOCATOR: Once = Once::new();
+    // SAFETY: tree-sitter allocates only for parsers and their trees, and every parser is made below.
+    ALLOCATOR.call_once(|| unsafe { tree_sitter::set_allocator(Some(Allocator { malloc, calloc, realloc, free })) });
+    tree_sitter::Parser::new()
 }
 
 /// An enum of the node kinds or field names that a language cares about. Its default stands for all others.
@@ -87,10 +98,10 @@ impl<K: Term, F: Term> Grammar<K, F> {
         Self { language, kinds, regions, fields, forks }
     }
 
-    fn parse_within(&self, text: &str, budget: &Budget) -> Option<tree_sitter::Tree> {
+    fn parse_within(&self, text: &[u8], budget: &Budget) -> Option<tree_sitter::Tree> {
         budget.check().ok()?;
         let mut read = |at: usize, _| {
-            let piece = text.as_bytes().get(at..text.len().min(at + PIECE_BYTES)).unwrap_or_default();
+            let piece = text.get(at..text.len().min(at + PIECE_BYTES)).unwrap_or_default();
             // The next report stops the parse.
             budget.spend_on_scanning(piece.len()).ok();
             piece
@@ -108,7 +119,24 @@ impl<K: Term, F: Term> Grammar<K, F> {
 
     /// Parses `text`, which stands at `base` in its file. None once the file's budget is spent.
     pub(crate) fn parse<'s>(&self, text: &'s str, base: u32, budget: &Budget) -> Option<Tree<'s, K, F>> {
-        let parsed = self.parse_within(text, budget)?;
+        self.parse_with_grafts(text, base, budget, Vec::new())
+    }
+
+    /// As [`Self::parse`], with some nodes given, in order. The parser sees only their first and last character. If
+    /// it does not make those nodes of that, it is shown the whole text after all.
+    pub(crate) fn parse_with_grafts<'s>(
+        &self,
+        text: &'s str,
+        base: u32,
+        budget: &Budget,
+        grafts: Vec<Graft<K, F>>,
+    ) -> Option<Tree<'s, K, F>> {
+        let mut shown = Cow::Borrowed(text.as_bytes());
+        for Span { start, end } in grafts.iter().map(|graft| graft.nodes[0].span) {
+            shown.to_mut()[(start - base + 1) as usize..(end - base - 1) as usize].fill(b' ');
+        }
+        let mut grafts = grafts.into_iter().peekable();
+        let parsed = self.parse_within(&shown, budget)?;
         let root = parsed.root_node();
         let has_error = root.has_error();
         let mut nodes: Vec<Entry<K, F>> = Vec::with_capacity(root.descendant_count());
@@ -137,7 +165,17 @@ impl<K: Term, F: Term> Grammar<K, F> {
                     let field = cursor.field_id().map(|id| self.fields[id.get() as usize]).unwrap_or_default();
                     let named = role == Role::Named;
                     nodes.push(Entry { kind, field, named, span, after: nodes.len() as u32 + 1 });
-                    if open.len() == MAX_DEPTH {
+                    if let Some(graft) =
+                        grafts.next_if(|graft| (graft.nodes[0].kind, graft.nodes[0].span) == (kind, span))
+                    {
+                        comments.extend(
+                            graft.regions.iter().filter(|it| it.kinds == RegionKinds::COMMENT).map(|it| it.span),
+                        );
+                        regions.extend(graft.regions);
+                        let root = nodes.len() - 1;
+                        nodes[root].after += graft.nodes.len() as u32 - 1;
+                        nodes.extend(graft.nodes[1..].iter().map(|it| Entry { after: it.after + root as u32, ..*it }));
+                    } else if open.len() == MAX_DEPTH {
                         broken.push(span.start);
                     } else if named && cursor.goto_first_child() {
                         open.push(nodes.len() - 1);
@@ -152,6 +190,9 @@ impl<K: Term, F: Term> Grammar<K, F> {
             }
         }
         drop(cursor);
+        if grafts.next().is_some() {
+            return self.parse(text, base, budget);
+        }
         Some(Tree { text, base, nodes, comments, regions, broken, forks, parsed })
     }
 }
@@ -175,6 +216,35 @@ struct Entry<K, F> {
     span: Span,
     /// The first entry that is not a descendant.
     after: u32,
+}
+
+/// A node with all that is inside it, made without the parser.
+#[derive(Default)]
+pub(crate) struct Graft<K, F> {
+    nodes: Vec<Entry<K, F>>,
+    open: Vec<usize>,
+    /// Its comments and strings, in order.
+    pub(crate) regions: Vec<Region>,
+}
+
+impl<K: Term, F: Term> Graft<K, F> {
+    /// With no kind, a keyword or punctuation.
+    pub(crate) fn leaf(&mut self, kind: Option<K>, span: Span) {
+        let (named, after) = (kind.is_some(), self.nodes.len() as u32 + 1);
+        self.nodes.push(Entry { kind: kind.unwrap_or_default(), field: F::default(), named, span, after });
+    }
+
+    pub(crate) fn open(&mut self, kind: K, first: Span) {
+        self.open.push(self.nodes.len());
+        self.leaf(Some(kind), first);
+    }
+
+    pub(crate) fn close(&mut self, last: Span) {
+        let after = self.nodes.len() as u32;
+        if let Some(node) = self.open.pop().map(|position| &mut self.nodes[position]) {
+            (node.span.end, node.after) = (last.end, after);
+        }
+    }
 }
 
 impl<K: Term, F: Term> Tree<'_, K, F> {

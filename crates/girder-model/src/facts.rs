@@ -32,6 +32,7 @@ pub struct Facts {
     pub exprs: Vec<Expr>,
     pub expr_lists: Vec<ExprId>,
     pub binding_lists: Vec<BindingId>,
+    #[serde(with = "crate::distances")]
     pub sites: Vec<Site>,
     /// By [`DefId`].
     pub def_keys: Vec<DefKey>,
@@ -63,11 +64,19 @@ pub struct Scope {
     pub owner: Option<DefId>,
     /// In `scope_bindings`.
     pub bindings: List,
+    /// The [`Scope::bit`] of each name among them, so that most searches that would fail are not made.
+    pub sieve: u32,
     pub globs: Vec<Glob>,
     /// For a module whose importers see other names than its own code does.
     pub exports: Option<ScopeId>,
     /// A module's code does not see the names around it.
     pub sealed: bool,
+}
+
+impl Scope {
+    pub fn bit(name_hash: u64) -> u32 {
+        1 << (name_hash % u64::from(u32::BITS))
+    }
 }
 
 /// An import that does not spell out the names that it binds.

@@ -8,6 +8,7 @@
 //! - An outline and its facts depend on a file's content and dialect alone, never on its path.
 //! - Offsets count bytes of the decoded text. Lines start at 1.
 
+mod distances;
 mod facts;
 mod ids;
 mod links;

@@ -22,6 +22,7 @@ pub enum Certainty {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Links {
     /// In source order: every call and import, and the other references that may lead into the project.
+    #[serde(with = "crate::distances")]
     pub sites: Vec<Link>,
     /// Shared between sites.
     pub answers: Vec<Answer>,

@@ -132,6 +132,8 @@ pub struct Semantics {
     pub structural_interfaces: bool,
     /// Members are added to types by blocks elsewhere.
     pub extensions: bool,
+    /// Only a type's own package can do that.
+    pub extensions_stay_in_package: bool,
     /// Values of any type pass through untyped code, and modules are values. An outside function may then return
     /// an object of the project's without having been given one.
     pub dynamic: bool,

@@ -78,7 +78,10 @@ impl<'g> Node<'g> {
 
     /// Whether it is a test or exists for tests.
     pub fn is_test_code(&self) -> bool {
-        self.has(DefFlags::TEST_ONLY) || self.file.language.is_test_file(&self.file.path) || self.is_test()
+        let is_test_file = &self.graph.caches[self.id.file as usize].is_test_file;
+        self.has(DefFlags::TEST_ONLY)
+            || *is_test_file.get_or_init(|| self.file.language.is_test_file(&self.file.path))
+            || self.is_test()
     }
 
     pub(crate) fn family(&self) -> &'static str {
@@ -112,13 +115,14 @@ pub(crate) struct FileCache {
     keys: OnceLock<FxHashMap<DefKey, DefId>>,
     /// The top-level definitions, then the children of each definition.
     children: OnceLock<Vec<Vec<NodeId>>>,
+    is_test_file: OnceLock<bool>,
     pub(crate) sites: FileSites,
     pub(crate) tests: OnceLock<Vec<DefId>>,
 }
 
 pub struct Graph {
     snapshot: Arc<Snapshot>,
-    positions: FxHashMap<FileId, u32>,
+
     pub(crate) caches: Vec<FileCache>,
     pub(crate) manifests: OnceLock<Manifests>,
     named: Memo<String, NodeId>,
@@ -133,6 +137,8 @@ pub struct Graph {
     pub(crate) namespace_users: Memo<NodeId, NodeId>,
     /// By language family.
     pub(crate) module_loaders: Memo<String, NodeId>,
+    /// By language family and folder name: the module loaders that have the name in their text.
+    pub(crate) folder_loaders: Memo<(&'static str, String), NodeId>,
     pub(crate) starters: Memo<(), NodeId>,
     /// By language family: each word in the text of a macro, with that macro. Sorted.
     pub(crate) macro_words: Memo<String, (String, NodeId)>,
@@ -144,7 +150,6 @@ pub struct Graph {
 impl Graph {
     pub fn new(snapshot: Arc<Snapshot>) -> Self {
         Self {
-            positions: snapshot.files().iter().zip(0..).map(|(file, position)| (file.id, position)).collect(),
             caches: snapshot.files().iter().map(|_| FileCache::default()).collect(),
             snapshot,
             manifests: OnceLock::new(),
@@ -159,6 +164,7 @@ impl Graph {
             corpus: OnceLock::new(),
             namespace_users: Memo::default(),
             module_loaders: Memo::default(),
+            folder_loaders: Memo::default(),
             starters: Memo::default(),
             macro_words: Memo::default(),
             roles: Memo::default(),
@@ -291,7 +297,7 @@ impl Graph {
     }
 
     fn file_node(&self, file: FileId) -> Option<NodeId> {
-        self.positions.get(&file).map(|&file| NodeId { file, def: None })
+        self.snapshot.position(file).map(|file| NodeId { file: file as u32, def: None })
     }
 }
 

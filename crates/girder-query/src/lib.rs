@@ -27,6 +27,7 @@ mod overriding;
 mod pairing;
 mod paths;
 mod relations;
+mod reverse;
 mod review;
 mod roles;
 mod runners;

@@ -3,12 +3,15 @@
 use std::sync::{Arc, OnceLock};
 
 use girder_index::Posting;
-use girder_model::{Answer, Certainty, DefFlags, DefKind, Guess, Link, Links, SiteKind, Target};
-use rustc_hash::FxHashMap;
+use girder_model::{Answer, Certainty, DefFlags, DefKind, Guess, Link, Links, Name, SiteKind, Target};
+use rayon::prelude::*;
 
 use crate::graph::sorted;
 use crate::memo::once;
+use crate::reverse::Reverse;
 use crate::{Graph, Node, NodeId, Result};
+
+const FILES_WORTH_THREADS: usize = 8;
 
 /// Ordered by path, then by position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -91,20 +94,14 @@ struct Expansion {
 #[derive(Default)]
 pub(crate) struct FileSites {
     /// By answer.
-    expansions: OnceLock<Vec<OnceLock<Expansion>>>,
+    expansions: OnceLock<Vec<OnceLock<Box<Expansion>>>>,
     reverse: OnceLock<Reverse>,
-}
-
-#[derive(Default)]
-struct Reverse {
-    by_target: FxHashMap<Target, Vec<SiteId>>,
-    /// The sites that guess or dispatch, by name.
-    open: FxHashMap<String, Vec<SiteId>>,
 }
 
 impl Graph {
     pub fn site(&self, id: SiteId) -> Site<'_> {
-        let links = self.links(id.file()).expect("a site's id comes from links that have been read");
+        let links =
+            self.snapshot().links(self.file(id.file()).id).expect("a site's id comes from links that have been read");
         let link = &links.sites[id.position as usize];
         Site { id, link, answer: &links.answers[link.answer as usize] }
     }
@@ -113,8 +110,9 @@ impl Graph {
     pub fn sites(&self, id: NodeId) -> Result<impl Iterator<Item = Site<'_>>> {
         let links = self.links(id)?;
         let span = self.node(id).definition.map(|definition| definition.span);
-        let inside = move |(link, _): &(&Link, u32)| span.is_none_or(|span| span.contains(link.offset));
-        Ok(links.sites.iter().zip(0..).filter(inside).map(move |(link, position)| Site {
+        let before = |offset| links.sites.partition_point(|link| link.offset < offset);
+        let inside = span.map_or(0..links.sites.len(), |span| before(span.start)..before(span.end));
+        Ok(links.sites[inside.clone()].iter().zip(inside.start as u32..).map(move |(link, position)| Site {
             id: SiteId { file: id.file, position },
             link,
             answer: &links.answers[link.answer as usize],
@@ -158,9 +156,7 @@ impl Graph {
         for node in self.overloads(id)?.into_iter().map(|twin| self.node(twin)) {
             let target = node.target();
             let mut sites = self.dispatching_sites(node.name())?.to_vec();
-            for file in self.files_with(Posting::UserOf(target))? {
-                sites.extend(self.reverse(file)?.by_target.get(&target).into_iter().flatten());
-            }
+            sites.extend(self.sites_with(Posting::UserOf(target), |reverse| reverse.leading_to(target))?);
             for site in sites {
                 let expansion = self.expansion(self.site(site))?;
                 if expansion.targets.binary_search(&node.id).is_ok() {
@@ -224,7 +220,7 @@ impl Graph {
         let slots = once(&self.caches[site.id.file as usize].sites.expansions, || {
             Ok(self.links(site.id.file())?.answers.iter().map(|_| OnceLock::new()).collect())
         })?;
-        once(&slots[site.link.answer as usize], || {
+        let expansion = once(&slots[site.link.answer as usize], || {
             let answer = site.answer;
             let mut targets = sorted(self.nodes_of(answer.targets.iter().copied())?);
             let written = targets.len();
@@ -238,8 +234,9 @@ impl Graph {
                 certainty => certainty,
             };
             let namesakes = answer.guess.map(|_| self.named(&answer.name)).transpose()?;
-            Ok(Expansion { certainty, targets, namesakes })
-        })
+            Ok(Box::new(Expansion { certainty, targets, namesakes }))
+        });
+        Ok(expansion?)
     }
 
     /// Whether a site's guess admits a definition of its name.
@@ -266,17 +263,14 @@ impl Graph {
             (SiteKind::Type, kind) => !kind.is_function(),
             _ => true,
         };
-        in_reach && usable && candidate.family() == self.node(site.id.file()).family()
+        let language = self.file(site.id.file()).language;
+        in_reach
+            && usable
+            && (std::ptr::eq(language, candidate.file.language) || language.rules.family() == candidate.family())
     }
 
     pub(crate) fn open_sites(&self, name: &str) -> Result<Arc<[SiteId]>> {
-        self.open_sites.get(name, || {
-            let mut sites = Vec::new();
-            for file in self.files_with(Posting::OpenSite(name))? {
-                sites.extend(self.reverse(file)?.open.get(name).into_iter().flatten());
-            }
-            Ok(sites)
-        })
+        self.open_sites.get(name, || self.sites_with(Posting::OpenSite(name), |reverse| reverse.open(Name::new(name))))
     }
 
     fn dispatching_sites(&self, name: &str) -> Result<Arc<[SiteId]>> {
@@ -286,19 +280,20 @@ impl Graph {
         })
     }
 
-    fn reverse(&self, file: NodeId) -> Result<&Reverse> {
-        once(&self.caches[file.file as usize].sites.reverse, || {
-            let mut reverse = Reverse::default();
-            for Site { id, answer, .. } in self.sites(file)? {
-                for &target in answer.targets.iter().chain(&answer.in_other_builds) {
-                    reverse.by_target.entry(target).or_default().push(id);
-                }
-                if answer.guess.is_some() || !answer.dispatches.is_empty() {
-                    reverse.open.entry(answer.name.clone()).or_default().push(id);
-                }
-            }
-            Ok(reverse)
-        })
+    /// The sites that `find` picks in each file that has a posting.
+    fn sites_with(&self, posting: Posting, find: impl Fn(&Reverse) -> Vec<u32>) -> Result<Vec<SiteId>> {
+        let files = self.files_with(posting)?;
+        let cell = |file: NodeId| &self.caches[file.file as usize].sites.reverse;
+        let reverse = |file: NodeId| once(cell(file), || Ok(Reverse::new(self.links(file)?)));
+        let unread: Vec<_> = files.iter().copied().filter(|&file| cell(file).get().is_none()).collect();
+        if unread.len() >= FILES_WORTH_THREADS {
+            unread.into_par_iter().try_for_each(|file| reverse(file).map(drop))?;
+        }
+        let mut sites = Vec::new();
+        for file in files {
+            sites.extend(find(reverse(file)?).into_iter().map(|position| SiteId { file: file.file, position }));
+        }
+        Ok(sites)
     }
 }
 

@@ -164,13 +164,20 @@ impl Graph {
             let sites = self.outside_calls(indirection(file).module_loaders.iter(), file.family())?;
             Ok(sorted(sites.iter().map(Site::owner).collect()))
         })?;
+        if users.is_empty() {
+            return Ok(loaders.to_vec());
+        }
         let folder = stem_of(folder_of(&file.file.path));
+        Ok(self.folder_loaders.get(&(file.family(), folder.to_owned()), || self.with_word(&loaders, folder))?.to_vec())
+    }
+
+    fn with_word(&self, loaders: &[NodeId], word: &str) -> Result<Vec<NodeId>> {
         let mut likely = Vec::new();
-        for &loader in loaders.iter() {
+        for &loader in loaders {
             let span = self.node(loader).definition.map(|definition| definition.span.range());
             let text = self.text(loader)?;
             let code = span.and_then(|span| text.get(span)).unwrap_or(&text);
-            likely.extend((users.is_empty() || has_word(code, folder)).then_some(loader));
+            likely.extend(has_word(code, word).then_some(loader));
         }
         Ok(likely)
     }

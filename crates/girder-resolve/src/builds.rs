@@ -1,7 +1,7 @@
 //! Conditional compilation.
 //!
-//! A file is resolved for the usual build. If that passed over some variant, it is resolved again with all of them,
-//! so that a definition which only another build uses does not look unused.
+//! A file is resolved for the usual build. The sites for which that passed over some variant are resolved again with
+//! all of them, so that a definition which only another build uses does not look unused.
 
 use girder_model::{BindingFlags, BindingId, Expr, ExprId, Spaces};
 use smallvec::{Array, SmallVec};
@@ -11,11 +11,36 @@ use crate::ty::Ty;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Build {
-    Usual { passed_over_a_variant: bool },
+    Usual,
     Any,
 }
 
+/// A result that is remembered, and whether another build could have another.
+#[derive(Clone, Copy)]
+pub(crate) struct Kept<T> {
+    value: T,
+    pub(crate) depends_on_build: bool,
+}
+
+impl<T> Kept<T> {
+    /// What stands in for a result while it is being worked out.
+    pub(crate) fn meanwhile(value: T) -> Self {
+        Self { value, depends_on_build: false }
+    }
+}
+
 impl<'a> Resolver<'a> {
+    pub(crate) fn keep<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> Kept<T> {
+        let before = self.variants_passed;
+        Kept { value: work(self), depends_on_build: self.variants_passed != before }
+    }
+
+    /// Whatever is being worked out now depends on the build if this did.
+    pub(crate) fn recall<T>(&mut self, kept: Kept<T>) -> T {
+        self.variants_passed += usize::from(kept.depends_on_build);
+        kept.value
+    }
+
     /// Drops the dormant ones among variants of a name, unless they are all there is.
     pub(crate) fn keep_awake<A: Array>(
         &mut self,
@@ -30,7 +55,7 @@ impl<'a> Resolver<'a> {
         if dormant.contains(&true) && dormant.contains(&false) {
             let mut dormant = dormant.into_iter();
             variants.retain(|_| dormant.next() == Some(false));
-            self.build = Build::Usual { passed_over_a_variant: true };
+            self.variants_passed += 1;
         }
     }
 
@@ -43,9 +68,7 @@ impl<'a> Resolver<'a> {
     /// Whether a glob import with this guard is left out of the build being resolved.
     pub(crate) fn passes_over(&mut self, guard: At<'a, ExprId>) -> bool {
         let is_passed_over = self.build != Build::Any && self.hides(guard);
-        if is_passed_over {
-            self.build = Build::Usual { passed_over_a_variant: true };
-        }
+        self.variants_passed += usize::from(is_passed_over);
         is_passed_over
     }
 

@@ -1,9 +1,12 @@
 //! Members that blocks elsewhere add to a type, by themselves or by implementing an interface for it.
 
+use std::cell::Cell;
+
 use girder_model::{ClassId, Guess, Holding, Name, Rule, ScopeId, Spaces, Subject, Topic};
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
+use crate::builds::Kept;
 use crate::infer::{Fit, Inference, is_held_otherwise};
 use crate::meaning::{Hit, Hits, MAX_NAMESAKES, Meaning};
 use crate::members::{Owner, Query};
@@ -16,15 +19,12 @@ const MAX_SCANNED: usize = 64;
 #[derive(Clone, Copy)]
 pub(crate) struct Extension<'a> {
     pub(crate) class: At<'a, ClassId>,
-    subject: Ty<'a>,
+    /// Worked out only for the few that have the member or the interface in question.
+    subject: &'a Cell<Option<Kept<Ty<'a>>>>,
     pub(crate) interface: Option<Ty<'a>>,
 }
 
 impl<'a> Extension<'a> {
-    fn extends(&self, ty: Ty<'a>) -> bool {
-        self.subject.alternatives().iter().any(|one| one.has_head_of(ty))
-    }
-
     /// Its own members, and those of its interface.
     fn member_scopes(self) -> impl Iterator<Item = At<'a, ScopeId>> {
         std::iter::once(self.class).chain(self.interface.and_then(Ty::class)).map(|class| class.members())
@@ -39,11 +39,6 @@ pub(crate) struct MemberIndex<'a> {
     units: Vec<Unit<'a>>,
 }
 
-/// The prelude that declares a type, unless that is the global one.
-fn home_of(ty: Ty<'_>) -> Option<Unit<'_>> {
-    ty.class().map(|class| class.unit).filter(|unit| !unit.package.is_empty())
-}
-
 fn name_of<'a>(ty: Ty<'a>) -> Option<Name<'a>> {
     match ty {
         Ty::Instance(instance) => Some(instance.class.name()),
@@ -53,10 +48,24 @@ fn name_of<'a>(ty: Ty<'a>) -> Option<Name<'a>> {
 }
 
 impl<'a> Resolver<'a> {
-    /// The classes that the project, the global prelude and the prelude `home` publish under a topic.
+    /// The prelude that declares a type, unless that is the global one; or its file, if that narrows the search.
+    fn home_of(&self, ty: Ty<'a>) -> Option<Unit<'a>> {
+        let is_telling = |unit: &Unit| match unit.file {
+            Some(_) => self.semantics.extensions_stay_in_package,
+            None => !unit.package.is_empty(),
+        };
+        ty.class().map(|class| class.unit).filter(is_telling)
+    }
+
+    /// The classes that the project and the global prelude publish under a topic. If `home` is a prelude, those of
+    /// that too; if it is a file, the project's are only those of its package.
     fn published(&mut self, topic: Topic, home: Option<Unit<'a>>) -> SmallVec<[At<'a, ClassId>; 8]> {
-        let files = self.publishers(topic).iter().map(|&file| self.file(file)).collect::<SmallVec<[_; 8]>>();
-        let units = files.into_iter().chain(self.prelude("", "")).chain(home);
+        let mut files = self.publishers(topic);
+        if let Some(package) = home.and_then(|home| self.layout.package_of(home.file?)) {
+            files = self.layout.within(package, &files).into();
+        }
+        let files = files.iter().map(|&file| self.file(file)).collect::<SmallVec<[_; 8]>>();
+        let units = files.into_iter().chain(self.prelude("", "")).chain(home.filter(|home| home.file.is_none()));
         units
             .flat_map(|unit| {
                 let all = &unit.facts.published;
@@ -70,58 +79,78 @@ impl<'a> Resolver<'a> {
 
     fn extensions_under(&mut self, subject: Subject, name: Name, home: Option<Unit<'a>>) -> &'a [Extension<'a>] {
         let topic = Topic::new(subject, name.hash);
-        if let Some(known) = self.extensions.get(&(topic, home)) {
-            return known;
-        }
-        self.extensions.insert((topic, home), &[]);
-        let found: Vec<Extension> =
-            self.published(topic, home).into_iter().filter_map(|class| self.extension(class)).collect();
-        let found = self.slice(&found);
-        self.extensions.insert((topic, home), found);
-        found
+        let found = self.extensions.get(&(topic, home)).copied().unwrap_or_else(|| {
+            self.extensions.insert((topic, home), Kept::meanwhile(&[]));
+            let found = self.keep(|this| {
+                let published = this.published(topic, home).into_iter();
+                let found: Vec<Extension> = published.filter_map(|class| this.extension(class)).collect();
+                this.slice(&found)
+            });
+            self.extensions.insert((topic, home), found);
+            found
+        });
+        self.recall(found)
     }
 
-    pub(crate) fn extension(&mut self, class: At<'a, ClassId>) -> Option<Extension<'a>> {
-        self.with_own_budget(|this| {
-            let subject = this.eval(class.unit.at(class.get().subject?));
-            let interface = class.unit.exprs(class.get().bases).next().map(|interface| this.eval(interface));
-            Some(Extension { class, subject, interface })
-        })
+    fn extension(&mut self, class: At<'a, ClassId>) -> Option<Extension<'a>> {
+        class.get().subject?;
+        let interface = class.unit.exprs(class.get().bases).next();
+        let interface = interface.map(|interface| self.with_own_budget(|this| this.eval(interface)));
+        Some(Extension { class, subject: self.arena.alloc(Cell::new(None)), interface })
     }
 
-    /// The extensions that name the class of `ty`, whatever they say of its arguments.
-    pub(crate) fn extensions_of(&mut self, ty: Ty<'a>) -> impl Iterator<Item = Extension<'a>> + Clone + use<'a> {
-        let all = name_of(ty).map_or(&[][..], |name| self.extensions_under(Subject::ExtensionOf, name, home_of(ty)));
-        all.iter().copied().filter(move |extension| extension.extends(ty))
+    fn subject(&mut self, Extension { class, subject, .. }: Extension<'a>) -> Ty<'a> {
+        let found = subject.get().unwrap_or_else(|| {
+            subject.set(Some(Kept::meanwhile(Ty::Unknown)));
+            let written = class.unit.at(class.get().subject.unwrap_or_default());
+            self.keep(|this| this.with_own_budget(|this| this.eval(written)))
+        });
+        subject.set(Some(found));
+        self.recall(found)
     }
 
-    /// Those of [`Self::extensions_of`] that may have the member, in the same order.
+    /// Whether an extension names the class of `ty`, whatever it says of its arguments.
+    fn extends(&mut self, extension: Extension<'a>, ty: Ty<'a>) -> bool {
+        self.subject(extension).alternatives().iter().any(|one| one.has_head_of(ty))
+    }
+
+    /// The extensions of every type that is named as `ty` is.
+    fn extensions_by_name(&mut self, ty: Ty<'a>) -> &'a [Extension<'a>] {
+        name_of(ty).map_or(&[], |name| self.extensions_under(Subject::ExtensionOf, name, self.home_of(ty)))
+    }
+
+    pub(crate) fn extensions_of(&mut self, ty: Ty<'a>, wanted: impl Fn(&Extension<'a>) -> bool) -> Vec<Extension<'a>> {
+        let named = self.extensions_by_name(ty).iter().copied();
+        named.filter(|one| wanted(one) && self.extends(*one, ty)).collect()
+    }
+
+    fn has_extension(&mut self, ty: Ty<'a>, is_wanted: impl Fn(Option<Ty<'a>>) -> bool) -> bool {
+        self.extensions_by_name(ty).iter().any(|&one| is_wanted(one.interface) && self.extends(one, ty))
+    }
+
+    /// Those of [`Self::extensions_by_name`] that may have the member, in the same order.
     fn extensions_with(&mut self, ty: Ty<'a>, member: Name) -> impl Iterator<Item = Extension<'a>> + use<'a> {
-        let (mut scanned, mut all, mut indexed): (&[_], &[_], &[_]) = (&[], &[], &[]);
-        if let Some(name) = name_of(ty) {
-            all = self.extensions_under(Subject::ExtensionOf, name, home_of(ty));
-            if all.len() <= MAX_SCANNED {
-                scanned = all;
-            } else {
-                let key = (Topic::new(Subject::ExtensionOf, name.hash), home_of(ty));
-                let index = self.member_indexes.entry(key).or_insert_with(|| index_members(all, self.arena));
-                index.units.iter().for_each(|unit| unit.record_name(member));
-                let from = &index.entries[index.entries.partition_point(|&(hash, _)| hash < member.hash)..];
-                indexed = &from[..from.partition_point(|&(hash, _)| hash == member.hash)];
-            }
+        let all = self.extensions_by_name(ty);
+        let (mut scanned, mut indexed): (_, &[_]) = (all, &[]);
+        if let Some(name) = name_of(ty).filter(|_| all.len() > MAX_SCANNED) {
+            let key = (Topic::new(Subject::ExtensionOf, name.hash), self.home_of(ty));
+            let index = self.member_indexes.entry(key).or_insert_with(|| index_members(all, self.arena));
+            index.units.iter().for_each(|unit| unit.record_name(member));
+            let from = &index.entries[index.entries.partition_point(|&(hash, _)| hash < member.hash)..];
+            (scanned, indexed) = (&[], &from[..from.partition_point(|&(hash, _)| hash == member.hash)]);
         }
-        let indexed = indexed.iter().map(move |&(_, position)| &all[position]);
-        scanned.iter().chain(indexed).copied().filter(move |extension| extension.extends(ty))
+        scanned.iter().chain(indexed.iter().map(move |&(_, position)| &all[position])).copied()
     }
 
     /// What an extension's type parameters stand for when it is applied to `ty`, and how surely it applies.
     fn apply(&mut self, extension: Extension<'a>, ty: Ty<'a>) -> Option<(Bindings<'a>, Fit)> {
-        let fit = self.fit(extension.subject, ty);
+        let subject = self.subject(extension);
+        let fit = self.fit(subject, ty);
         if fit == Fit::No {
             return None;
         }
         let mut inference = Inference::new(self.class_variables(extension.class));
-        self.unify(extension.subject, ty, &mut inference);
+        self.unify(subject, ty, &mut inference);
         self.unify_bounds(&mut inference);
         Some((inference.found, fit))
     }
@@ -131,24 +160,27 @@ impl<'a> Resolver<'a> {
         let query = Query { receiver: query.receiver.or(Some(ty)), ..query };
         // Two modules of one outside package may each have a trait of the name.
         let is_spelled_alike = |one: Option<Ty<'a>>| matches!((one, query.through), (Some(Ty::Outside(one)), Some(Ty::Outside(wanted))) if one.is_same(wanted) && one.module == wanted.module);
-        let has_spelling = matches!(query.through, Some(Ty::Outside(_)))
-            && self.extensions_of(ty).any(|extension| is_spelled_alike(extension.interface));
+        let has_spelling = matches!(query.through, Some(Ty::Outside(_))) && self.has_extension(ty, is_spelled_alike);
         let extensions = self.extensions_with(ty, query.name);
         for extension in extensions.filter(|extension| !has_spelling || is_spelled_alike(extension.interface)) {
+            if !declares(extension, query) || !self.extends(extension, ty) {
+                continue;
+            }
             let is_wanted = query.through.is_none_or(|wanted| {
                 extension.interface.is_some_and(|one| one.has_head_of(wanted) && self.fit(one, wanted) != Fit::No)
             });
-            if !is_wanted || !declares(extension, query) {
+            if !is_wanted {
                 continue;
             }
             let Some((env, _)) = self.apply(extension, ty) else { continue };
             let mut hits = self.added_members(extension, env, query);
-            hits.retain(|hit| !self.wants_another_receiver(*hit, ty, query));
+            let subject = self.subject(extension);
+            hits.retain(|hit| !self.wants_another_receiver(*hit, subject, ty, query));
             match extension.interface {
                 None => inherent.extend(hits),
                 Some(interface) => {
                     let is_in_scope = self.is_in_scope(interface, query);
-                    let is_held_alike = !is_held_otherwise(extension.subject, query.receiver.unwrap_or(ty));
+                    let is_held_alike = !is_held_otherwise(subject, query.receiver.unwrap_or(ty));
                     implemented.extend(hits.into_iter().map(|hit| (is_in_scope, is_held_alike, hit)));
                 }
             }
@@ -176,14 +208,16 @@ impl<'a> Resolver<'a> {
         self.meaning_of_hits(&inherent, Rule::Receiver)
     }
 
-    /// A method that takes `Pin<&mut Self>` needs a pinned value, and one that takes `&mut self` more than a `&`.
-    fn wants_another_receiver(&mut self, hit: Hit<'a>, ty: Ty<'a>, query: Query<'a>) -> bool {
+    /// A method that takes `Pin<&mut Self>` needs a pinned value, and one that takes `&mut self` more than a `&`,
+    /// unless its `subject` is a `&` itself.
+    fn wants_another_receiver(&mut self, hit: Hit<'a>, subject: Ty<'a>, ty: Ty<'a>, query: Query<'a>) -> bool {
         let Ty::Function(callable) = hit.ty else { return false };
         let function = callable.function;
         let first = function.unit.facts.parameters[function.get().parameters.range()].first();
         let Some(first) = first.filter(|_| callable.receiver.is_some() && query.derefs == 0) else { return false };
         let Ty::Instance(wrapper) = self.eval(function.unit.at(first.ty)) else { return false };
         if wrapper.held == Holding::Mutable
+            && subject.holding() != Holding::Shared
             && query.receiver.is_some_and(|receiver| receiver.holding() == Holding::Shared)
         {
             return true;
@@ -241,7 +275,7 @@ impl<'a> Resolver<'a> {
     }
 
     fn apply_blanket(&mut self, extension: Extension<'a>, ty: Ty<'a>) -> Option<(Bindings<'a>, Fit)> {
-        let Ty::Var(Var::Parameter(parameter)) = extension.subject else {
+        let Ty::Var(Var::Parameter(parameter)) = self.subject(extension) else {
             return self.apply(extension, ty).filter(|&(_, fit)| fit == Fit::Yes);
         };
         let bound = self.eval(parameter.unit.at(parameter.get().value));
@@ -263,7 +297,7 @@ impl<'a> Resolver<'a> {
     pub(crate) fn implementation(&mut self, ty: Ty<'a>, interface: Ty<'a>) -> Option<Ty<'a>> {
         let is_of_interface =
             |extension: &Extension<'a>| extension.interface.is_some_and(|one| one.has_head_of(interface));
-        for extension in self.extensions_of(ty).filter(is_of_interface) {
+        for extension in self.extensions_of(ty, is_of_interface) {
             if let Some((env, _)) = self.apply(extension, ty) {
                 return Some(self.substitute(extension.interface?, &env));
             }
@@ -276,8 +310,7 @@ impl<'a> Resolver<'a> {
     }
 
     pub(crate) fn implements_outside_interface(&mut self, ty: Ty<'a>) -> bool {
-        self.semantics.extensions
-            && self.extensions_of(ty).any(|extension| matches!(extension.interface, Some(Ty::Outside(_))))
+        self.semantics.extensions && self.has_extension(ty, |interface| matches!(interface, Some(Ty::Outside(_))))
     }
 
     /// Whether a type that is not known by name could have the member through one of the project's interfaces.

@@ -52,10 +52,6 @@ pub fn resolve(rules: &dyn Rules, layout: &dyn Layout, project: &dyn Project, fi
     let layout = &Recorder::new(layout);
     let arena = bumpalo::Bump::new();
     let resolver = |build| resolver::Resolver::new(&arena, rules, layout, project, build, file);
-    let mut first =
-        resolver(if layout.is_dormant(file) { Build::Any } else { Build::Usual { passed_over_a_variant: false } });
-    let outcomes = first.outcomes(file);
-    let in_any_build =
-        (first.build == Build::Usual { passed_over_a_variant: true }).then(|| resolver(Build::Any).outcomes(file));
-    (first.links(file, outcomes, in_any_build), layout.finish())
+    let first = resolver(if layout.is_dormant(file) { Build::Any } else { Build::Usual });
+    (first.links(file, || resolver(Build::Any)), layout.finish())
 }

@@ -3,6 +3,7 @@
 use girder_model::{Ancestry, ClassId, ClassKind};
 use smallvec::SmallVec;
 
+use crate::builds::Kept;
 use crate::resolver::{At, Resolver};
 use crate::ty::{Ty, Tys};
 
@@ -12,11 +13,17 @@ const MAX_ANCESTORS: usize = 64;
 impl<'a> Resolver<'a> {
     /// A class and its ancestors in the order in which they are searched, in terms of its own type parameters.
     pub(crate) fn lineage(&mut self, class: At<'a, ClassId>) -> &'a [Ty<'a>] {
-        if let Some(known) = self.lineages.get(&class) {
-            return known;
-        }
+        let lineage = self.lineages.get(&class).copied().unwrap_or_else(|| {
+            let lineage = self.keep(|this| this.find_lineage(class));
+            self.lineages.insert(class, lineage);
+            lineage
+        });
+        self.recall(lineage)
+    }
+
+    fn find_lineage(&mut self, class: At<'a, ClassId>) -> &'a [Ty<'a>] {
         let itself = self.instance(class, &[]);
-        self.lineages.insert(class, self.slice(&[itself]));
+        self.lineages.insert(class, Kept::meanwhile(self.slice(&[itself])));
         let mut order = vec![itself];
         let mut has_one_line = false;
         if !matches!(class.get().kind, ClassKind::Anonymous | ClassKind::Patch) {
@@ -48,9 +55,7 @@ impl<'a> Resolver<'a> {
             distinct.truncate(MAX_ANCESTORS - 1);
             distinct.push(Ty::Unknown);
         }
-        let lineage = self.slice(&distinct);
-        self.lineages.insert(class, lineage);
-        lineage
+        self.slice(&distinct)
     }
 
     /// Each is an instance, an outside type or unknown.

@@ -14,7 +14,7 @@ use crate::ty::{Ty, Var};
 
 /// An [`Answer`] that has not been given its own allocations yet, since most sites repeat an earlier one.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(crate) struct Outcome {
+struct Outcome {
     name: Sym,
     certainty: Certainty,
     rule: Rule,
@@ -49,34 +49,31 @@ impl Alternatives {
 }
 
 impl<'a> Resolver<'a> {
-    /// For each site of a file: its outcome, and that of the alias that it calls through.
-    pub(crate) fn outcomes(&mut self, file: FileId) -> Vec<[Option<Outcome>; 2]> {
+    /// A site's outcome, and that of the alias that it calls through.
+    fn outcomes(&mut self, file: FileId, position: usize) -> [Option<Outcome>; 2] {
         let unit = self.file(file);
-        let of_site = |(position, site): (usize, &Site)| {
-            let after_a_dot = site.offset + unit.name(site.name).text.len() as u32 + 1;
-            let is_base = unit.facts.sites.get(position + 1).is_some_and(|next| next.offset == after_a_dot);
-            self.with_own_budget(|this| {
-                let call = Call::at(unit.at(site.expr)).filter(|_| site.kind == SiteKind::Call);
-                let outcome = this.outcome(unit, site, call, is_base);
-                let alias = call.zip(outcome.as_ref()).and_then(|(call, outcome)| this.alias_called(call, outcome));
-                [outcome, alias]
-            })
-        };
-        unit.facts.sites.iter().enumerate().map(of_site).collect()
+        let site = &unit.facts.sites[position];
+        let after_a_dot = site.offset + unit.name(site.name).text.len() as u32 + 1;
+        let is_base = unit.facts.sites.get(position + 1).is_some_and(|next| next.offset == after_a_dot);
+        self.with_own_budget(|this| {
+            let call = Call::at(unit.at(site.expr)).filter(|_| site.kind == SiteKind::Call);
+            let outcome = this.outcome(unit, site, call, is_base);
+            let alias = call.zip(outcome.as_ref()).and_then(|(call, outcome)| this.alias_called(call, outcome));
+            [outcome, alias]
+        })
     }
 
-    pub(crate) fn links(
-        mut self,
-        file: FileId,
-        usual: Vec<[Option<Outcome>; 2]>,
-        any: Option<Vec<[Option<Outcome>; 2]>>,
-    ) -> Links {
+    /// `for_any_build` makes the resolver that is asked about the sites which depend on the build.
+    pub(crate) fn links(mut self, file: FileId, for_any_build: impl Fn() -> Self) -> Links {
         let unit = self.file(file);
-        let mut links = Links { types: self.type_records(unit), ..Links::default() };
+        let mut links = Links::default();
         let mut numbers: FxHashMap<Outcome, u32> = FxHashMap::default();
-        let mut any = any.into_iter().flatten();
-        for (site, [mut outcome, alias]) in unit.facts.sites.iter().zip(usual) {
-            match (&mut outcome, any.next()) {
+        let mut any = None;
+        for (position, site) in unit.facts.sites.iter().enumerate() {
+            let usual = self.keep(|this| this.outcomes(file, position));
+            let other = usual.depends_on_build.then(|| any.get_or_insert_with(&for_any_build).outcomes(file, position));
+            let [mut outcome, alias] = self.recall(usual);
+            match (&mut outcome, other) {
                 (Some(usual), Some([Some(other), _])) if !site.is_dormant => {
                     usual
                         .in_other_builds
@@ -107,7 +104,7 @@ impl<'a> Resolver<'a> {
                 });
             }
         }
-        links
+        Links { types: self.type_records(unit), ..links }
     }
 
     /// None for a reference that surely leads to nothing in the project. `is_base` if a member of it is taken.

@@ -108,7 +108,8 @@ impl<'a> Resolver<'a> {
         let is_visible = |binding: &At<'a, BindingId>| {
             access == Access::Full || !binding.get().flags.contains(BindingFlags::PRIVATE)
         };
-        let own = self.bound(scope.bindings(name, spaces).filter(is_visible), spaces);
+        let mut bindings = scope.bindings(name, spaces).filter(is_visible).peekable();
+        let own = if bindings.peek().is_some() { self.bound(bindings, spaces) } else { Meaning::ABSENT };
         if own.is_found() {
             return own;
         }
@@ -227,19 +228,24 @@ impl<'a> Resolver<'a> {
         let files = self.layout.files(module);
         let mut meanings = Meanings::new();
         if files.first().is_some_and(|&first| self.layout.package_of(first) == Some(module)) {
-            let publishers = self.publishers(Topic::new(Subject::PackageName, name.hash));
-            let mut bindings: SmallVec<[_; 2]> = SmallVec::new();
-            for file in self.layout.within(module, &publishers) {
-                bindings.extend(self.file(file).at(ScopeId::FILE).bindings(name, spaces));
-            }
-            bindings.retain(|binding| !binding.get().flags.contains(BindingFlags::ALIAS));
-            return self.bound(bindings.iter().copied(), spaces);
+            return self
+                .ask(Question::InPackage(module, name.hash, spaces), |this| this.in_package(module, name, spaces));
         }
         for &file in files {
             let scope = self.file(file).at(ScopeId::FILE);
             meanings.push(self.exported(scope, name, spaces, access));
         }
         self.either(&meanings)
+    }
+
+    fn in_package(&mut self, module: ModuleId, name: Name<'a>, spaces: Spaces) -> Meaning<'a> {
+        let publishers = self.publishers(Topic::new(Subject::PackageName, name.hash));
+        let mut bindings: SmallVec<[_; 2]> = SmallVec::new();
+        for file in self.layout.within(module, &publishers) {
+            bindings.extend(self.file(file).at(ScopeId::FILE).bindings(name, spaces));
+        }
+        bindings.retain(|binding| !binding.get().flags.contains(BindingFlags::ALIAS));
+        self.bound(bindings.iter().copied(), spaces)
     }
 
     /// A member of a module, which `module` is.
@@ -267,13 +273,13 @@ impl<'a> Resolver<'a> {
 
     pub(crate) fn import(&mut self, unit: Unit<'a>, path: Sym) -> Meaning<'a> {
         if let Some(&known) = self.imports.get(&(unit, path)) {
-            return known;
+            return self.recall(known);
         }
         let text = unit.name(path).text;
         let found = unit.file.map_or_else(|| Imported::outside(text), |file| self.layout.import(file, text));
-        let meaning = self.imported(found);
+        let meaning = self.keep(|this| this.imported(found));
         self.imports.insert((unit, path), meaning);
-        meaning
+        self.recall(meaning)
     }
 
     fn imported(&mut self, found: Imported) -> Meaning<'a> {

@@ -56,12 +56,15 @@ impl<'a> Resolver<'a> {
         if !self.semantics.structural_interfaces {
             return Some(Dispatch { receiver: Receiver::SubtypeOf(key_of(receiver)?), selector: by_name(name) });
         }
-        let known = receiver.class().and_then(|class| self.required.get(&class)).cloned();
+        let known = receiver.class().and_then(|class| self.required.get(&class)).copied();
         let required = known.unwrap_or_else(|| {
-            let required: Vec<_> = self.method_set(receiver).into_iter().map(|(selector, _)| selector).collect();
-            self.required.extend(receiver.class().map(|class| (class, required.clone())));
+            let required = self.keep(|this| {
+                &*this.arena.alloc_slice_fill_iter(this.method_set(receiver).into_iter().map(|(selector, _)| selector))
+            });
+            self.required.extend(receiver.class().map(|class| (class, required)));
             required
         });
+        let required = self.recall(required).to_vec();
         if required.is_empty() {
             return None;
         }
@@ -233,8 +236,8 @@ impl<'a> Resolver<'a> {
         // Each is sought from the nearest ancestor that has it, which spares a walk past all those that do not.
         let mut nearest = FxHashMap::default();
         for ancestor in self.ancestors(ty) {
-            let classes =
-                ancestor.class().into_iter().chain(self.extensions_of(ancestor).map(|extension| extension.class));
+            let extensions = self.extensions_of(ancestor, |_| true).into_iter();
+            let classes = ancestor.class().into_iter().chain(extensions.map(|extension| extension.class));
             let members = classes.flat_map(|class| class.all_members());
             for method in members.filter(|one| one.get().flags.contains(BindingFlags::RUNS)) {
                 nearest.entry(method.unit.name(method.get().name)).or_insert(ancestor);

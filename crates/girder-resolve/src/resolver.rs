@@ -1,17 +1,18 @@
 //! The state of one file's resolution: where facts come from, and what has been worked out so far.
 
+use std::cell::Cell;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use bumpalo::Bump;
 use girder_model::{
-    Binding, BindingId, Class, ClassId, DefId, ExprId, Facts, FileId, Function, FunctionId, List, Lookup, Name, Rules,
-    ScopeId, Selector, Semantics, Spaces, Sym, Target, Topic,
+    Binding, BindingId, Class, ClassId, DefId, ExprId, Facts, FileId, Function, FunctionId, List, Lookup, ModuleId,
+    Name, Rules, Scope, ScopeId, Selector, Semantics, Spaces, Sym, Target, Topic,
 };
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::Project;
-use crate::builds::Build;
+use crate::builds::{Build, Kept};
 use crate::extensions::{Extension, MemberIndex};
 use crate::meaning::Meaning;
 use crate::recording::Recorder;
@@ -20,6 +21,7 @@ use crate::ty::Ty;
 /// How many evaluations one site may cost, and how deeply they may nest. Past either, the answer is `Unknown`.
 const STEPS_PER_SITE: u32 = 20_000;
 const MAX_DEPTH: u32 = 600;
+const USUAL_QUESTIONS: usize = 1500;
 
 /// A file of the project, or a prelude.
 #[derive(Clone, Copy)]
@@ -140,7 +142,8 @@ impl<'a> At<'a, ScopeId> {
     ) -> impl Iterator<Item = At<'a, BindingId>> + Clone + use<'a> {
         let (facts, hash) = (self.unit.facts, name.hash);
         self.unit.record_name(name);
-        let all = &facts.scope_bindings[facts[self.id].bindings.range()];
+        let scope = &facts[self.id];
+        let all = if scope.sieve & Scope::bit(hash) == 0 { &[] } else { &facts.scope_bindings[scope.bindings.range()] };
         let hash_of = move |id: BindingId| facts.names.hash(facts[id].name);
         let named =
             all[all.partition_point(|&id| hash_of(id) < hash)..].iter().take_while(move |&&id| hash_of(id) == hash);
@@ -155,12 +158,14 @@ pub(crate) enum Question<'a> {
     Name(At<'a, ScopeId>, u64, Spaces),
     Builtin(u64, Spaces),
     Exported(At<'a, ScopeId>, u64, Spaces, bool),
+    InPackage(ModuleId, u64, Spaces),
 }
 
 #[derive(Clone, Copy)]
 enum Progress<'a> {
+    Unasked,
     AskedAtDepth(u32),
-    Answered(Meaning<'a>),
+    Answered(Kept<Meaning<'a>>),
 }
 
 pub(crate) struct Resolver<'a> {
@@ -172,18 +177,22 @@ pub(crate) struct Resolver<'a> {
     /// The file being resolved.
     own: FileId,
     pub(crate) build: Build,
-    pub(crate) lineages: FxHashMap<At<'a, ClassId>, &'a [Ty<'a>]>,
-    pub(crate) extensions: FxHashMap<(Topic, Option<Unit<'a>>), &'a [Extension<'a>]>,
+    /// Grows whenever an answer rests on passing over a variant that another build has.
+    pub(crate) variants_passed: usize,
+    pub(crate) lineages: FxHashMap<At<'a, ClassId>, Kept<&'a [Ty<'a>]>>,
+    pub(crate) extensions: FxHashMap<(Topic, Option<Unit<'a>>), Kept<&'a [Extension<'a>]>>,
     pub(crate) member_indexes: FxHashMap<(Topic, Option<Unit<'a>>), MemberIndex<'a>>,
     /// The selectors of the interfaces that calls have gone through.
-    pub(crate) required: FxHashMap<At<'a, ClassId>, Vec<Selector>>,
+    pub(crate) required: FxHashMap<At<'a, ClassId>, Kept<&'a [Selector]>>,
     /// How many glob imports have been searched in scopes that have very many.
     pub(crate) glob_searches: usize,
-    pub(crate) imports: FxHashMap<(Unit<'a>, Sym), Meaning<'a>>,
+    pub(crate) imports: FxHashMap<(Unit<'a>, Sym), Kept<Meaning<'a>>>,
 
     files: FxHashMap<FileId, Unit<'a>>,
     preludes: FxHashMap<usize, Unit<'a>>,
-    questions: FxHashMap<Question<'a>, Progress<'a>>,
+    questions: FxHashMap<Question<'a>, &'a Cell<Progress<'a>>>,
+    /// By expression of the file being resolved, which most questions are about: the first one asked of it.
+    own_questions: Vec<Option<(Spaces, &'a Cell<Progress<'a>>)>>,
     depth: u32,
     /// The depth of the outermost open question that was asked again.
     cycle_depth: u32,
@@ -207,6 +216,7 @@ impl<'a> Resolver<'a> {
             project,
             own,
             build,
+            variants_passed: 0,
             lineages: FxHashMap::default(),
             extensions: FxHashMap::default(),
             member_indexes: FxHashMap::default(),
@@ -216,7 +226,8 @@ impl<'a> Resolver<'a> {
 
             files: FxHashMap::default(),
             preludes: FxHashMap::default(),
-            questions: FxHashMap::default(),
+            questions: FxHashMap::with_capacity_and_hasher(USUAL_QUESTIONS, FxBuildHasher),
+            own_questions: vec![None; project.facts(own).exprs.len()],
             depth: 0,
             cycle_depth: u32::MAX,
             steps_left: STEPS_PER_SITE,
@@ -281,25 +292,36 @@ impl<'a> Resolver<'a> {
 
     /// A question that needs its own answer finds nothing there. What rests on such a cut is not remembered.
     pub(crate) fn ask(&mut self, question: Question<'a>, work: impl FnOnce(&mut Self) -> Meaning<'a>) -> Meaning<'a> {
-        match self.questions.get(&question) {
-            Some(&Progress::Answered(meaning)) => return meaning,
-            Some(&Progress::AskedAtDepth(depth)) => {
+        let progress = self.progress(question);
+        match progress.get() {
+            Progress::Answered(meaning) => return self.recall(meaning),
+            Progress::AskedAtDepth(depth) => {
                 self.cycle_depth = self.cycle_depth.min(depth);
                 return Meaning::CIRCULAR;
             }
-            None => {}
+            Progress::Unasked => {}
         }
         let depth = self.depth;
-        self.questions.insert(question, Progress::AskedAtDepth(depth));
+        progress.set(Progress::AskedAtDepth(depth));
         let outer_cycle = std::mem::replace(&mut self.cycle_depth, u32::MAX);
-        let meaning = self.step(Meaning::UNTYPED, work);
+        let meaning = self.keep(|this| this.step(Meaning::UNTYPED, work));
         let is_cut = self.cycle_depth < depth;
-        if is_cut || (self.steps_left == 0 && depth > 0) {
-            self.questions.remove(&question);
-        } else {
-            self.questions.insert(question, Progress::Answered(meaning));
-        }
+        let is_whole = !is_cut && (self.steps_left > 0 || depth == 0);
+        progress.set(if is_whole { Progress::Answered(meaning) } else { Progress::Unasked });
         self.cycle_depth = if is_cut { self.cycle_depth.min(outer_cycle) } else { outer_cycle };
-        meaning
+        self.recall(meaning)
+    }
+
+    fn progress(&mut self, question: Question<'a>) -> &'a Cell<Progress<'a>> {
+        let unasked = || &*self.arena.alloc(Cell::new(Progress::Unasked));
+        if let Question::Meaning(expr, spaces) = question
+            && expr.unit.file == Some(self.own)
+        {
+            let (first, progress) = *self.own_questions[expr.id.index()].get_or_insert_with(|| (spaces, unasked()));
+            if first == spaces {
+                return progress;
+            }
+        }
+        self.questions.entry(question).or_insert_with(unasked)
     }
 }

@@ -226,7 +226,10 @@ impl<'a> Resolver<'a> {
         let mut distinct = Tys::new();
         for member in members {
             for &one in member.alternatives().iter().filter(|&&one| one != Ty::Nothing) {
-                let is_same = |known: &Ty<'a>| self.stored(*known) == self.stored(one);
+                let is_same = |&known: &Ty<'a>| match (known, one) {
+                    (Ty::Instance(known), Ty::Instance(one)) => known.class == one.class && known.env == one.env,
+                    _ => known == one,
+                };
                 match distinct.iter().position(is_same) {
                     Some(position) if distinct[position] != one => distinct[position] = self.stored(one),
                     Some(_) => {}

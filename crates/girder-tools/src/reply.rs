@@ -1,5 +1,8 @@
 //! A tool's answer, which becomes text or JSON on demand.
 
+use std::time::Duration;
+
+use girder_index::Control;
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -57,6 +60,13 @@ impl Reply {
 
     pub(crate) fn with_note(mut self, note: Option<String>) -> Self {
         self.notes.extend(note.map(|note| clipped(&note, 300)));
+        self
+    }
+
+    /// Adds a note for each phase that `control` has been through, with its time.
+    pub fn with_timings(mut self, control: &Control) -> Self {
+        let line = |(phase, spent): (&str, Duration)| format!("{phase:<12}{:>8.3} s", spent.as_secs_f64());
+        self.notes.extend(control.timings().into_iter().map(line));
         self
     }
 

@@ -52,6 +52,9 @@ pub(crate) enum Command {
         /// Keep running, and update the index as files change
         #[arg(long)]
         watch: bool,
+        /// Show the time that each phase took
+        #[arg(long)]
+        timings: bool,
     },
     /// Show what is indexed, and what was left out and why
     Status,

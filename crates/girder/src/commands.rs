@@ -32,8 +32,8 @@ pub(crate) fn run(cli: Cli) -> Exit {
             (name.as_str(), input::params(params).and_then(|params| tool(root, name, params, json)))
         }
         Command::Mcp { path, watch } => ("mcp", mcp::serve(root_with(root, path.as_deref()).as_deref(), *watch)),
-        Command::Index { path, force, watch } => {
-            ("index", index(root_with(root, path.as_deref()).as_deref(), *force, *watch, json))
+        Command::Index { path, force, watch, timings } => {
+            ("index", index(root_with(root, path.as_deref()).as_deref(), *force, *watch, *timings, json))
         }
         Command::Status => ("status", status(root, json)),
         Command::Record(options) => ("record", record(root, options, json)),
@@ -94,9 +94,12 @@ fn tool(root: Option<&Path>, name: &str, params: Value, json: bool) -> Result<()
     Ok(print_line(call(open(root)?, name, params, limit, json)?)?)
 }
 
-fn index(root: Option<&Path>, force: bool, watch: bool, json: bool) -> Result<(), Failure> {
+fn index(root: Option<&Path>, force: bool, watch: bool, timings: bool, json: bool) -> Result<(), Failure> {
     let session = open(root)?;
-    print_line(job::run(None, move |control| Ok(render("index", session.index_and_embed(force, control)?, json)))?)?;
+    print_line(job::run(None, move |control| {
+        let reply = session.index_and_embed(force, control)?;
+        Ok(render("index", if timings { reply.with_timings(control) } else { reply }, json))
+    })?)?;
     if !watch {
         return Ok(());
     }

@@ -6,6 +6,7 @@
 mod disk;
 mod prune;
 mod reader;
+mod runs;
 mod writer;
 
 use girder_model::FileId;
@@ -21,7 +22,7 @@ pub(crate) use writer::{Write, Writer};
 use crate::{Error, Result};
 
 /// Changes whenever the schema, a stored type or the terms of a text do.
-const FORMAT: u32 = 4;
+const FORMAT: u32 = 5;
 
 /// `retired` has what was extracted from content that no file has any more, numbered by the bytes written so far.
 const SCHEMA: &str = "
@@ -37,7 +38,7 @@ const SCHEMA: &str = "
         end_offset INTEGER PRIMARY KEY, hash BLOB NOT NULL, dialect TEXT NOT NULL,
         outline BLOB NOT NULL, header BLOB NOT NULL, facts BLOB NOT NULL, UNIQUE (hash, dialect)
     );
-    CREATE TABLE postings (key_and_file INTEGER PRIMARY KEY);
+    CREATE TABLE postings (bound INTEGER PRIMARY KEY, data BLOB NOT NULL);
 ";
 
 /// What is stored for each file.
@@ -84,11 +85,15 @@ impl Blob {
     }
 
     pub(crate) fn decode<T: DeserializeOwned>(&self) -> Result<T> {
-        (self.0.split_last_chunk())
-            .filter(|(bytes, sum)| checksum(bytes) == **sum)
-            .and_then(|(bytes, _)| postcard::from_bytes(bytes).ok())
-            .ok_or(Error::Damaged("a record does not match its checksum"))
+        decode(&self.0)
     }
+}
+
+fn decode<T: DeserializeOwned>(blob: &[u8]) -> Result<T> {
+    (blob.split_last_chunk())
+        .filter(|(bytes, sum)| checksum(bytes) == **sum)
+        .and_then(|(bytes, _)| postcard::from_bytes(bytes).ok())
+        .ok_or(Error::Damaged("a record does not match its checksum"))
 }
 
 fn checksum(bytes: &[u8]) -> [u8; 4] {

@@ -8,7 +8,7 @@ use rusqlite::backup::{Backup, StepResult};
 use rusqlite::{Connection, OptionalExtension, Row};
 use serde::de::DeserializeOwned;
 
-use super::{Blob, Part};
+use super::{Blob, Part, decode, runs};
 use crate::catalog::{Catalog, Entry, Version};
 use crate::pool::lock;
 use crate::postings::Key;
@@ -34,7 +34,7 @@ impl Reader {
     pub(crate) fn catalog(&self) -> Result<Catalog> {
         let connection = lock(&self.connection);
         let mut select = connection.prepare("SELECT data FROM entries")?;
-        let decode = |row: &Row| Blob(row.get(0)?).decode::<Entry>();
+        let decode = |row: &Row| decode::<Entry>(row.get_ref(0)?.as_bytes().unwrap_or_default());
         let mut entries = select.query_and_then([], decode)?.collect::<Result<Vec<_>>>()?;
         if entries.len() != meta::<usize>(&connection, "entries")? {
             return Err(Error::Damaged("files are missing from it"));
@@ -76,10 +76,8 @@ impl Reader {
     }
 
     pub(crate) fn files_with(&self, key: Key) -> Result<Vec<FileId>> {
-        let connection = lock(&self.connection);
-        let mut select = connection.prepare_cached("SELECT key_and_file FROM postings WHERE rowid BETWEEN ? AND ?")?;
-        let range = [key.row(FileId(0)), key.row(FileId(u32::MAX))];
-        Ok(select.query_map(range, |row| Ok(FileId(row.get::<_, i64>(0)? as u32)))?.collect::<Result<_, _>>()?)
+        let found = runs::within(&lock(&self.connection), key.with(FileId(0))..=key.with(FileId(u32::MAX)))?;
+        Ok(found.into_iter().map(|posting| FileId(posting as u32)).collect())
     }
 
     pub(crate) fn copy_to(&self, mut copy: Connection) -> Result<Connection> {

@@ -3,17 +3,16 @@
 use std::path::Path;
 
 use girder_model::{FileId, Links, Outline, TypeRecord};
-use rusqlite::{Connection, params, params_from_iter};
+use rusqlite::{Connection, params};
 use serde::Serialize;
 
-use super::{Blob, Part, SCHEMA};
+use super::{Blob, Part, SCHEMA, runs};
 use crate::Result;
 use crate::catalog::{Catalog, Entry};
 use crate::listing::Listing;
 use crate::postings::{self, Key};
 use crate::reuse::ContentKey;
 
-const POSTINGS_PER_STATEMENT: usize = 256;
 /// What is extracted from about as many bytes of source.
 const RETIRED_BYTES: i64 = 24 << 20;
 
@@ -29,6 +28,7 @@ pub(crate) struct Writer {
     /// The store started empty, so there is nothing to replace.
     is_new: bool,
     added_postings: Vec<i64>,
+    removed_postings: Vec<i64>,
 }
 
 impl Writer {
@@ -46,13 +46,13 @@ impl Writer {
 
     fn new(connection: Connection, is_new: bool) -> Self {
         connection.set_prepared_statement_cache_capacity(32);
-        Self { connection, is_new, added_postings: Vec::new() }
+        Self { connection, is_new, added_postings: Vec::new(), removed_postings: Vec::new() }
     }
 
     pub(crate) fn apply(&mut self, write: Write) -> Result<()> {
         match write {
             Write::Extracted { file, outline, facts, keys, terms } => {
-                self.replace_postings(file, &self.extracted_keys(file)?, &keys)?;
+                self.replace_postings(file, &self.extracted_keys(file)?, &keys);
                 self.put(Part::Outline, file, &outline)?;
                 self.put(Part::Facts, file, &facts)?;
                 self.put(Part::Terms, file, &terms)
@@ -64,7 +64,7 @@ impl Writer {
                 {
                     return Ok(());
                 }
-                self.replace_postings(file, &self.link_keys(file)?, &keys)?;
+                self.replace_postings(file, &self.link_keys(file)?, &keys);
                 self.put(Part::Links, file, &links)?;
                 self.put(Part::Types, file, &types)
             }
@@ -73,7 +73,7 @@ impl Writer {
 
     /// Removes all that is stored for a file.
     pub(crate) fn remove(&mut self, file: FileId) -> Result<()> {
-        self.replace_postings(file, &[self.extracted_keys(file)?, self.link_keys(file)?].concat(), &[])?;
+        self.replace_postings(file, &[self.extracted_keys(file)?, self.link_keys(file)?].concat(), &[]);
         for part in [Part::Entry, Part::Outline, Part::Facts, Part::Reads, Part::Links, Part::Types, Part::Terms] {
             self.connection
                 .prepare_cached(&format!("DELETE FROM {} WHERE file = ?", part.table()))?
@@ -103,10 +103,8 @@ impl Writer {
 
     pub(crate) fn commit(mut self, catalog: &Catalog) -> Result<Connection> {
         self.added_postings.sort_unstable();
-        for rows in self.added_postings.chunks(POSTINGS_PER_STATEMENT) {
-            let insert = format!("INSERT OR IGNORE INTO postings VALUES (?){}", ",(?)".repeat(rows.len() - 1));
-            self.connection.prepare_cached(&insert)?.execute(params_from_iter(rows))?;
-        }
+        self.removed_postings.sort_unstable();
+        runs::amend(&self.connection, &self.removed_postings, &self.added_postings)?;
         self.put_meta("entries", &catalog.entries.len())?;
         self.put_meta("version", &catalog.version)?;
         self.connection.execute_batch("COMMIT")?;
@@ -142,13 +140,10 @@ impl Writer {
         Ok(postings::of_links(file, &links.decode::<Links>()?, &types.decode::<Vec<TypeRecord>>()?))
     }
 
-    /// Rows are added at the commit, in order.
-    fn replace_postings(&mut self, file: FileId, old: &[Key], new: &[Key]) -> Result<()> {
-        let mut delete = self.connection.prepare_cached("DELETE FROM postings WHERE rowid = ?")?;
-        for key in old.iter().filter(|key| new.binary_search(key).is_err()) {
-            delete.execute([key.row(file)])?;
-        }
-        self.added_postings.extend(new.iter().filter(|key| old.binary_search(key).is_err()).map(|key| key.row(file)));
-        Ok(())
+    /// They are written at the commit, in order.
+    fn replace_postings(&mut self, file: FileId, old: &[Key], new: &[Key]) {
+        self.removed_postings
+            .extend(old.iter().filter(|key| new.binary_search(key).is_err()).map(|key| key.with(file)));
+        self.added_postings.extend(new.iter().filter(|key| old.binary_search(key).is_err()).map(|key| key.with(file)));
     }
 }

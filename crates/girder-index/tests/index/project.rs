@@ -110,7 +110,7 @@ fn label(snapshot: &Snapshot, target: Target) -> String {
 pub(crate) fn with_word(snapshot: &Snapshot, word: &str) -> Vec<String> {
     let mut found = Vec::new();
     for (file, terms) in snapshot.files().iter().zip(snapshot.terms().unwrap()) {
-        for (row, counts) in terms.rows_with(Term::of(word)) {
+        for (_, row, counts) in terms.rows_with(&[Term::of(word)].into_iter().collect()) {
             let Some(def) = terms.rows[row].def else { continue };
             let name = &snapshot.outline(file.id).unwrap().definitions[def.index()].qualified;
             let fields = Field::ALL.into_iter().filter(|&field| counts[field as usize] > 0);

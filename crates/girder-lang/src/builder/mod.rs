@@ -113,6 +113,10 @@ impl<'s> Builder<'s> {
         self.text
     }
 
+    pub(crate) fn wants_tokens(&self) -> bool {
+        self.tokens.is_some()
+    }
+
     /// Takes over what is known of the whole file from its tree.
     pub(crate) fn adopt<K: Term, F: Term>(&mut self, tree: &Tree<K, F>) {
         self.comments.clone_from(&tree.comments);

@@ -205,7 +205,9 @@ impl Builder<'_> {
         for group in visible.chunk_by(|left, right| left.0 == right.0) {
             let start = facts.scope_bindings.len() as u32;
             facts.scope_bindings.extend(group.iter().map(|&(_, _, id)| id));
-            facts.scopes[group[0].0.index()].bindings = List { start, len: group.len() as u32 };
+            let scope = &mut facts.scopes[group[0].0.index()];
+            scope.bindings = List { start, len: group.len() as u32 };
+            scope.sieve = group.iter().fold(0, |sieve, &(_, name, _)| sieve | Scope::bit(name));
         }
     }
 

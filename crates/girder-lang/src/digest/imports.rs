@@ -2,9 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use tree_sitter::Node;
-
 use super::hash;
+use super::node::Node;
 use super::tokens::is_comment;
 
 /// The lists of an import: each entry continues what was written before the list.
@@ -42,17 +41,17 @@ fn is_sortable(node: Node) -> bool {
 fn add_names(import: Node, prefix: u64, source: &str, names: &mut BTreeSet<u64>) {
     let mut pending = vec![(import, prefix)];
     while let Some((node, mut prefix)) = pending.pop() {
-        let mut cursor = node.walk();
         let mut entries: Vec<Node> = Vec::new();
         if LISTS.contains(&node.kind()) {
             let marked = if node.kind() == "named_imports" { extended(prefix, "{") } else { prefix };
-            pending.extend(node.named_children(&mut cursor).filter(|&it| !is_comment(it)).map(|it| (it, marked)));
+            pending
+                .extend(node.parts().into_iter().filter(|&it| it.is_named() && !is_comment(it)).map(|it| (it, marked)));
             continue;
         }
         if node == import {
-            entries.extend(node.children_by_field_name("name", &mut cursor));
+            entries.extend(node.children_by_field_name("name", &mut node.walk()).map(Node::from));
         }
-        let parts: Vec<Node> = if node.child_count() == 0 { vec![node] } else { node.children(&mut cursor).collect() };
+        let parts: Vec<Node> = if node.child_count() == 0 { vec![node] } else { node.parts() };
         let mut named = entries.iter().peekable();
         let mut lists = Vec::new();
         for part in parts {
@@ -84,7 +83,7 @@ fn leaves<'s>(node: Node, source: &'s str) -> Vec<&'s str> {
         if node.child_count() == 0 {
             words.push(source.get(node.byte_range()).unwrap_or_default());
         }
-        pending.extend(node.children(&mut node.walk()).collect::<Vec<_>>().into_iter().rev());
+        pending.extend(node.parts().into_iter().rev());
     }
     words
 }

@@ -1,8 +1,7 @@
 //! What strings, numbers, counted constants and directives mean, however they are spelt.
 
-use tree_sitter::Node;
-
 use super::hash;
+use super::node::Node;
 use super::tokens::is_comment;
 
 const DIRECTIVE_STARTS: &[&str] = &["//go:", "//export ", "//line ", "/// <reference", "#!"];

@@ -2,6 +2,7 @@
 
 mod imports;
 mod literals;
+mod node;
 #[cfg(test)]
 mod tests;
 mod tokens;

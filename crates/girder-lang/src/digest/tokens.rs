@@ -4,9 +4,10 @@
 
 use std::borrow::Cow;
 
-use tree_sitter::{Node, Tree};
+use tree_sitter::Tree;
 
 use super::literals::{self, Quoting};
+use super::node::Node;
 use super::{hash, imports};
 
 pub(crate) struct Token {
@@ -47,7 +48,7 @@ struct Reader<'t> {
 
 pub(crate) fn tokens(tree: &Tree, source: &str) -> Vec<Token> {
     let mut reader = Reader { source, tokens: Vec::new(), text: None };
-    let root = tree.root_node();
+    let root = tree.root_node().into();
     let mut pending = reader.inside(&Step { node: root, parent: root, depth: 0, after: "", stand_in: None });
     pending.reverse();
     while let Some(step) = pending.pop() {
@@ -94,7 +95,7 @@ impl<'t> Reader<'t> {
             "string" if node.child(0).is_some_and(|first| first.kind() == "string_start") => return false,
             "string" => {
                 let content = Quoting::default().content(written.get(1..written.len().max(1) - 1).unwrap_or(written));
-                let is_key = ["key", "name"].iter().any(|field| step.parent.child_by_field_name(field) == Some(node));
+                let is_key = ["key", "name"].iter().any(|field| step.parent.child_by_field_name(field) == Some(*node));
                 if is_key { self.push_code(step, &content) } else { self.push_text(step, &content) }
             }
             "string_start" => self.push_text(step, Quoting::of(written).mark),
@@ -119,7 +120,7 @@ impl<'t> Reader<'t> {
 
     /// The children that count.
     fn inside(&self, step: &Step<'t>) -> Vec<Step<'t>> {
-        let all: Vec<Node> = step.node.children(&mut step.node.walk()).collect();
+        let all = step.node.parts();
         let is_code = |node: &Node| !is_comment(*node) && !node.byte_range().is_empty() && !self.is_inert(*node);
         let code: Vec<Node> = all.iter().copied().filter(is_code).collect();
         let commas = code.iter().filter(|node| node.kind() == ",").count();
@@ -152,7 +153,7 @@ impl<'t> Reader<'t> {
 
     /// A docstring, or something else that does nothing.
     fn is_inert(&self, node: Node) -> bool {
-        let is_plain_string = |string: Node| {
+        let is_plain_string = |string: tree_sitter::Node| {
             string.child(0).is_some_and(|first| first.kind() == "string_start")
                 && !string.children(&mut string.walk()).any(|part| part.kind() == "interpolation")
         };
@@ -201,7 +202,7 @@ fn is_optional(sign: &str, [after, next]: [&str; 2], around: &Step, children: &[
             "parenthesized_expression" => !children.get(1).is_some_and(|&inner| needs_parentheses(inner, outer)),
             "parenthesized_type" | "with_clause" => true,
             "formal_parameters" => outer == "arrow_function",
-            "parameter_list" => around.parent.child_by_field_name("result") == Some(around.node),
+            "parameter_list" => around.parent.child_by_field_name("result") == Some(*around.node),
             "arguments" | "argument_list" => {
                 children.len() == 2 && matches!(outer, "new_expression" | "class_definition")
             }

@@ -79,6 +79,7 @@ impl Rules for GoRules {
             overloading: false,
             structural_interfaces: true,
             extensions: true,
+            extensions_stay_in_package: true,
             dynamic: false,
             open_globals: false,
         }

@@ -77,6 +77,7 @@ impl Rules for JavaRules {
             overloading: true,
             structural_interfaces: false,
             extensions: false,
+            extensions_stay_in_package: false,
             dynamic: false,
             open_globals: true,
         }

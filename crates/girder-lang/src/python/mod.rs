@@ -97,6 +97,7 @@ impl Rules for PythonRules {
             overloading: false,
             structural_interfaces: false,
             extensions: false,
+            extensions_stay_in_package: false,
             dynamic: true,
             open_globals: true,
         }

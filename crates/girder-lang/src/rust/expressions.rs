@@ -86,7 +86,7 @@ impl Lowering<'_, '_> {
             }
             Kind::TypeCastExpression => {
                 self.optional(node.field(Field::Value));
-                node.field(Field::Type).map_or(ExprId::UNKNOWN, |ty| self.ty(ty))
+                node.field(Field::Type).map_or(ExprId::UNKNOWN, |ty| self.held_type(ty))
             }
             Kind::TryExpression => {
                 let wrapped = self.out.wanted(want).map(|output| self.out.builtin("Result", &[output]));

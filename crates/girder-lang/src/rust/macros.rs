@@ -3,7 +3,7 @@
 use girder_model::{Binding, BindingFlags, DefFlags, DefKind, Expr, ExprId, GlobKind, SiteKind, Spaces};
 
 use super::attributes::{Attributes, is_off_in_the_usual_build};
-use super::{Field, GRAMMAR, Kind, Lowering, Node, last_name};
+use super::{Field, Kind, Lowering, Node, last_name, token_trees};
 use crate::builder::{ScopeKind, Want};
 use crate::syntax::Word;
 
@@ -35,7 +35,7 @@ impl Lowering<'_, '_> {
             node.children().filter(|rule| rule.is(Kind::MacroRule)).filter_map(|rule| rule.field(Field::Right));
         for body in bodies.clone().filter(|_| self.macro_depth == 0).collect::<Vec<_>>() {
             let text = without_metavariables(body);
-            let Some(tree) = GRAMMAR.parse(&text, body.start(), &self.out.budget) else { break };
+            let Some(tree) = token_trees::parse(&text, body.start(), &self.out.budget) else { break };
             self.out.forks.extend(&tree.forks);
             self.macro_depth += 1;
             self.statements(tree.root(), Want::Anything);
@@ -181,7 +181,7 @@ impl Lowering<'_, '_> {
 
     fn parsed_as_statements(&mut self, text: &str, at: u32) -> Option<ExprId> {
         let text = [text, "\n;"].concat();
-        let tree = GRAMMAR.parse(&text, at, &self.out.budget)?;
+        let tree = token_trees::parse(&text, at, &self.out.budget)?;
         // One construct that the grammar lacks should not cost a block of items.
         let has_items = || {
             tree.root()
@@ -197,7 +197,7 @@ impl Lowering<'_, '_> {
 
     fn parsed_as_list(&mut self, text: &str, before: u32) -> Option<ExprId> {
         let text = ["[", text, "\n];"].concat();
-        let tree = GRAMMAR.parse(&text, before, &self.out.budget)?;
+        let tree = token_trees::parse(&text, before, &self.out.budget)?;
         let list =
             tree.root().first()?.first().filter(|list| list.is(Kind::ArrayExpression) && tree.broken.is_empty())?;
         self.out.forks.extend(&tree.forks);

@@ -14,6 +14,7 @@ mod runner;
 mod targets;
 #[cfg(test)]
 mod tests;
+mod token_trees;
 mod types;
 
 use std::sync::LazyLock;
@@ -82,6 +83,7 @@ impl Rules for RustRules {
             overloading: false,
             structural_interfaces: false,
             extensions: true,
+            extensions_stay_in_package: false,
             dynamic: false,
             open_globals: false,
         }
@@ -153,7 +155,13 @@ struct Lowering<'b, 's> {
 }
 
 fn lower(out: &mut Builder) {
-    let Some(tree) = GRAMMAR.parse(out.text(), 0, &out.budget) else { return };
+    // A digest reads the parser's own tree, which must then have everything.
+    let tree = if out.wants_tokens() {
+        GRAMMAR.parse(out.text(), 0, &out.budget)
+    } else {
+        token_trees::parse(out.text(), 0, &out.budget)
+    };
+    let Some(tree) = tree else { return };
     out.adopt(&tree);
     let modules = vec![(ScopeId::FILE, String::new())];
     let mut lowering = Lowering {

@@ -361,3 +361,29 @@ fn line_endings_do_not_change_a_digest_and_a_string_does() {
     assert_eq!(digests(text), digests(&text.replace('\n', "\r\n")));
     assert_ne!(digests(text), digests(&text.replace("two", "three")));
 }
+
+#[test]
+fn macro_arguments_are_cut_as_the_grammar_would_cut_them() {
+    let whole = r####"
+cfg_rt! {
+    /// Runs it.
+    //// not a doc
+    pub fn run<'a>(text: &'a str) -> u8 { /* a /* nested */ ) */ assert_eq!(size(')', b'\'', "\" }"), 1.5, "é"); 0 }
+}
+fn size() {
+    select! { r#type = first(r##"a"# )"##) => second(), else => x.0.third::<u8>(br"\") }
+    if !(size()) && 1 != (size()) { pin!(élan); }
+    vec![1; size()]; odd!(~ size()); lazy_static! { static ref ALL: Vec<u8> = size(); }
+}
+macro_rules! again { (inner!(a)) => { inner!($a, size()); inner!(size()) }; }
+"####;
+    // Half-typed too: every start of it.
+    for end in whole.char_indices().map(|(at, _)| at).filter(|&at| whole[at..].starts_with([' ', '\n'])) {
+        let [grafted, plain] =
+            [false, true].map(|for_digest| super::RUST.lowered(&whole[..end], for_digest).unwrap().0);
+        assert_eq!(grafted.outline.broken_lines.is_empty(), plain.outline.broken_lines.is_empty(), "{}", &whole[..end]);
+        if plain.outline.broken_lines.is_empty() {
+            assert_eq!(grafted, plain, "{}", &whole[..end]);
+        }
+    }
+}

@@ -109,6 +109,7 @@ impl Rules for TypeScriptRules {
             overloading: false,
             structural_interfaces: false,
             extensions: false,
+            extensions_stay_in_package: false,
             dynamic: true,
             open_globals: true,
         }

@@ -21,6 +21,7 @@ use crate::error::proceed;
 use crate::memo::once;
 use crate::{Graph, NodeId, Result};
 
+const FILES_PER_JOB: usize = 32;
 const LEADERS: usize = 40;
 /// What a word that only a caller or callee has is worth.
 const NEIGHBOUR: f32 = 0.1;
@@ -83,7 +84,7 @@ impl Graph {
         let terms = self.snapshot().terms()?;
         let corpus = once(&self.corpus, || Ok(Corpus::new(self.snapshot().files(), terms)))?;
         let found: Vec<Vec<Occurrence>> =
-            terms.par_iter().with_min_len(256).map(|it| occurrences(&query, it)).collect();
+            terms.par_iter().with_min_len(FILES_PER_JOB).map(occurrences(&query)).collect();
         proceed(control)?;
         let mut frequencies = vec![0; query.forms.len()];
         for ((place, terms), found) in corpus.places.iter().zip(terms).zip(&found) {
@@ -108,7 +109,7 @@ impl Graph {
                 Some(hit)
             })
         };
-        let files = (0..terms.len()).into_par_iter().with_min_len(256);
+        let files = (0..terms.len()).into_par_iter().with_min_len(FILES_PER_JOB);
         let mut hits: Vec<Hit> =
             files.filter(|&file| is_searched[file] && !found[file].is_empty()).flat_map_iter(hits_in).collect();
         proceed(control)?;
@@ -132,7 +133,7 @@ impl Graph {
     /// Where a definition has each of a query's words, in the field that says most.
     pub fn word_matches(&self, text: &str, id: NodeId) -> Result<Vec<WordMatch>> {
         let (query, terms) = (Query::new(text, true), &self.snapshot().terms()?[id.file as usize]);
-        let mut found = occurrences(&query, terms);
+        let mut found = occurrences(&query)(terms);
         found.retain(|found| terms.rows[found.row].def == id.def);
         found.dedup_by_key(|found| query.forms[found.form].word);
         let field = |counts: Counts| Field::ALL.into_iter().find(|&field| counts[field as usize] > 0);
@@ -227,5 +228,5 @@ impl Graph {
 }
 
 fn sort(hits: &mut [Hit]) {
-    hits.sort_by(|a, b| b.score.total_cmp(&a.score).then(a.node.cmp(&b.node)));
+    hits.par_sort_by(|a, b| b.score.total_cmp(&a.score).then(a.node.cmp(&b.node)));
 }

@@ -1,6 +1,6 @@
 //! How well each definition's words, and those around it, match a query: BM25F with priors.
 
-use girder_index::{Counts, Field, FileTerms, Row};
+use girder_index::{Counts, Field, FileTerms, Row, TermSet};
 use girder_model::{DefFlags, DefKind};
 
 use super::corpus::{Corpus, Place};
@@ -84,9 +84,14 @@ pub(super) struct Occurrence {
 }
 
 /// Ordered by form.
-pub(super) fn occurrences(query: &Query, terms: &FileTerms) -> Vec<Occurrence> {
-    let of_form = |(form, term)| terms.rows_with(term).map(move |(row, counts)| Occurrence { form, row, counts });
-    query.forms.iter().map(|form| form.term).enumerate().flat_map(of_form).collect()
+pub(super) fn occurrences(query: &Query) -> impl Fn(&FileTerms) -> Vec<Occurrence> + use<> {
+    let wanted: TermSet = query.forms.iter().map(|form| form.term).collect();
+    move |terms| {
+        let mut found = Vec::new();
+        terms.rows_with(&wanted).for_each(|(form, row, counts)| found.push(Occurrence { form, row, counts }));
+        found.sort_by_key(|found| found.form);
+        found
+    }
 }
 
 pub(super) struct Scored {
@@ -181,6 +186,9 @@ impl FileScorer<'_> {
                 let counts = |row: usize| column.counts.get(row).copied().unwrap_or_default();
                 let (own, file) = (counts(position), counts(0));
                 let owner = if row.owner == 0 { Counts::default() } else { counts(row.owner as usize) };
+                if !column.in_path && [own, owner, file] == [Counts::default(); 3] {
+                    continue;
+                }
                 let in_owner = owner[Field::Name as usize] > 0;
                 let summary = |counts: Counts| f32::from(counts[Field::Summary as usize]).sqrt();
                 let count = own.iter().zip(weights).map(|(&count, weight)| f32::from(count) * weight).sum::<f32>()

@@ -298,3 +298,43 @@ fn a_notebook_is_compared_by_its_code_cells() {
     assert_has(&advice("def load(path): ..."), "n.ipynb cell 3: load()");
     assert_eq!(advice("def load(): ...  # later"), "");
 }
+
+#[test]
+fn advice_is_the_same_whether_or_not_the_index_lets_unchanged_bodies_be_skipped() {
+    let python = "\
+class Till:
+    rate = 2
+
+    def open(self):
+        self.rate = 3
+        self.drawer = []
+
+    def count(self):
+        self.drawer = [1]
+        return self.rate
+
+    def close(self):
+        return self.count()
+
+def last(till: Till):
+    return till.close()
+";
+    let script = "function a() {\n  return 1\n}\nfunction b() {\n  return a()\n}\nfunction c() {\n  return b()\n}\n";
+    let commented = script.replace("function b", "/*\nfunction b").replace("return b()\n}\n", "return b()\n}\n*/\n");
+    for (path, text, old, new, said) in [
+        ("till.py", python, "def count", "def tally", "Till.count to tally"),
+        ("till.py", python, "return self.rate\n", "return self.rate\n        print()\n", "changed till.py::Till.count"),
+        ("till.py", python, "    rate = 2\n", "", "Till.rate"),
+        ("till.py", python, "        self.drawer = []\n", "", "Till.open"),
+        ("till.py", python, "    def count", "class Safe:\n    def count", "Safe"),
+        ("till.py", python, "class Till", "class Shop", "Till to Shop"),
+        ("till.js", script, script, &commented, "removed till.js::b"),
+        ("till.js", script, "c()", "c(n)", "signature of till.js::c"),
+    ] {
+        let abridged = indexed(&[(path, text)]).advice_on(path, old, new);
+        let project = indexed(&[(path, &format!("{text}\n"))]);
+        project.write(path, text);
+        assert_eq!(abridged, project.advice_on(path, old, new));
+        assert_has(&abridged, said);
+    }
+}

@@ -1,0 +1,96 @@
+//! Both texts of an edit, without the function bodies that it left alone. Those are most of what there is to parse.
+//!
+//! Lines and offsets in them are not those of the whole texts.
+
+use std::ops::Range;
+
+use girder_lang::Digested;
+use girder_model::{DefFlags, DefKind, Definition, Outline};
+use memchr::memmem;
+
+/// Each function that the other text lacks costs a search to its end.
+const MAX_CHANGED_FUNCTIONS: usize = 64;
+
+pub(crate) struct Abridged<'a> {
+    /// The text that was indexed, then the other.
+    pub(crate) texts: [String; 2],
+    /// Each function that was cut, and where its header starts in each text.
+    emptied: Vec<(&'a str, [u32; 2])>,
+}
+
+impl<'a> Abridged<'a> {
+    /// `outline` is of the first text. None if nothing can be cut.
+    pub(crate) fn new(outline: &'a Outline, whole: [&str; 2]) -> Option<Self> {
+        let mut abridged = Self { texts: Default::default(), emptied: Vec::new() };
+        let (mut copied, mut changed) = ([0; 2], 0);
+        for (position, function) in outline.definitions.iter().enumerate() {
+            let start = function.signature.start as usize;
+            let is_candidate = start >= copied[0] && changed < MAX_CHANGED_FUNCTIONS;
+            let Some(body) = is_candidate.then(|| lone_body(outline, position, whole[0])).flatten() else { continue };
+            // Lines that are added after an indented body may belong to it.
+            let rest = whole[0][function.span.end as usize..].trim_start();
+            let context = &whole[0][start..whole[0].len() - rest.len() + rest.lines().next().map_or(0, str::len)];
+            let Some(found) = memmem::find(&whole[1].as_bytes()[copied[1]..], context.as_bytes()) else {
+                changed += 1;
+                continue;
+            };
+
+            let starts = [start, copied[1] + found];
+            let headers = [0, 1].map(|side| {
+                let text = &mut abridged.texts[side];
+                let header = text.len() + starts[side] - copied[side];
+                *text += &whole[side][copied[side]..starts[side] + body.start - start];
+                copied[side] = starts[side] + body.end - start;
+                header as u32
+            });
+            abridged.emptied.push((&function.qualified, headers));
+        }
+        [0, 1].into_iter().for_each(|side| abridged.texts[side] += &whole[side][copied[side]..]);
+        (outline.broken_lines.is_empty() && !abridged.emptied.is_empty()).then_some(abridged)
+    }
+
+    /// Whether the parsed texts differ just as the whole ones do. They may not if the edit changed what surrounds a
+    /// cut, as by opening a comment or a class, or a field that a cut body may set too.
+    pub(crate) fn is_faithful(&self, parsed: [&Digested; 2]) -> bool {
+        let extents = |side: usize| {
+            let mut definitions = parsed[side].outline.definitions.iter();
+            let extent = |&(name, headers): &(&str, [u32; 2])| {
+                let found = definitions.find(|it| it.signature.start == headers[side] && it.qualified == name)?;
+                Some(found.span.end - found.signature.start)
+            };
+            self.emptied.iter().map(extent).collect::<Option<Vec<_>>>()
+        };
+        let fields = |side: usize| {
+            let Digested { outline, digests, .. } = parsed[side];
+            let is_in_function = |it: &Definition| {
+                it.parent.is_some_and(|parent| outline.definitions[parent.index()].kind.is_function())
+            };
+            let all = outline.definitions.iter().zip(digests);
+            let set = all.filter(|(it, _)| {
+                it.kind == DefKind::Field || (is_in_function(it) && !it.flags.contains(DefFlags::LOCAL))
+            });
+            set.map(|(it, digest)| (&it.qualified, digest)).collect::<Vec<_>>()
+        };
+        parsed.iter().all(|digested| digested.outline.broken_lines.is_empty())
+            && extents(0).is_some_and(|first| Some(first) == extents(1))
+            && fields(0) == fields(1)
+    }
+}
+
+/// What can be cut from a function that has no twin and defines nothing for others but fields.
+fn lone_body(outline: &Outline, position: usize, text: &str) -> Option<Range<usize>> {
+    let function = &outline.definitions[position];
+    let mut inside = outline.definitions[position + 1..].iter().take_while(|it| it.span.start < function.span.end);
+    let is_lone = function.kind.is_function()
+        && function.kind != DefKind::Macro
+        && !function.qualified.contains('~')
+        && inside.all(|it| it.flags.contains(DefFlags::LOCAL) || it.kind == DefKind::Field);
+    let end = function.span.end as usize;
+    let body = text.get(function.signature.end as usize..end).filter(|_| is_lone)?.trim_start();
+    let start = end - body.len();
+    match body.as_bytes() {
+        [b'{', .., b'}'] => Some(start + 1..end - 1),
+        [b':', ..] => Some(start + 1..end),
+        _ => text[..function.signature.end as usize].ends_with(':').then_some(function.signature.end as usize..end),
+    }
+}
