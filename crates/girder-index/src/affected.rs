@@ -63,7 +63,7 @@ impl Affected {
         if affected.manifest_changed
             || affected.changes.values().any(|changes| changes.layout || !changes.lookups.is_empty())
         {
-            affected.reads = stored.all(Part::Reads)?.into_iter().collect();
+            affected.reads = stored.all(Part::Reads, Ok)?;
         }
         Ok(affected)
     }

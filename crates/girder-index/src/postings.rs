@@ -1,5 +1,7 @@
 //! The reverse index: which files to look in.
 
+use std::ops::RangeInclusive;
+
 use girder_model::{Certainty, Facts, FileId, Links, Outline, Selector, SiteKind, Target, Topic, TypeKey, TypeRecord};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -36,6 +38,14 @@ impl Key {
     pub(crate) fn with(self, file: FileId) -> i64 {
         i64::from(self.0) << 32 | i64::from(file.0)
     }
+
+    pub(crate) fn range(self) -> RangeInclusive<i64> {
+        self.with(FileId(0))..=self.with(FileId(u32::MAX))
+    }
+}
+
+pub(crate) fn file_of(posting: i64) -> FileId {
+    FileId(posting as u32)
 }
 
 impl Posting<'_> {

@@ -8,12 +8,13 @@ use std::time::SystemTime;
 
 use girder_lang::Language;
 use girder_model::{Facts, FileId, Links, Manifest, Outline, Region, TypeRecord};
-use rustc_hash::FxHashMap;
+
 use serde::de::DeserializeOwned;
 
 use crate::catalog::{Catalog, Entry, Trust};
 use crate::content::{Content, Fingerprint, decode, fingerprint};
 use crate::listing::Listing;
+use crate::postings::file_of;
 use crate::stamp::Stamp;
 use crate::store::{Part, Reader};
 use crate::{Error, FileTerms, Posting, RefreshStats, Result, Skipped};
@@ -64,6 +65,8 @@ pub struct Snapshot {
     cached: Vec<OnceLock<Box<Cached>>>,
     cached_text_bytes: AtomicUsize,
     terms: OnceLock<Vec<FileTerms>>,
+ postings: OnceLock<Box<[i64]>>,
+ lookups: AtomicUsize,
     /// By id.
     positions: Vec<Option<u32>>,
     manifests: Vec<Entry>,
@@ -113,6 +116,8 @@ impl Snapshot {
             cached,
             cached_text_bytes: AtomicUsize::new(0),
             terms: OnceLock::new(),
+ postings: OnceLock::new(),
+ lookups: AtomicUsize::new(0),
             positions,
             files,
             manifests: catalog.entries.iter().filter(|entry| entry.manifest.is_some()).cloned().collect(),
@@ -188,7 +193,14 @@ impl Snapshot {
 
     /// Every file that has the posting, and rarely one that does not; ordered by path.
     pub fn files_with(&self, posting: Posting) -> Result<Vec<FileId>> {
-        let mut files = self.checked(self.reader.files_with(posting.key()))?;
+        let mut files = match self.all_postings()? {
+            Some(all) => {
+                let range = posting.key().range();
+                let from = all[all.partition_point(|other| other < range.start())..].iter();
+                from.take_while(|other| range.contains(other)).map(|&found| file_of(found)).collect()
+            }
+            None => self.checked(self.reader.files_with(posting.key()))?,
+        };
         files.retain(|file| self.position(*file).is_some());
         files.sort_unstable_by_key(|&file| self.position(file));
         Ok(files)
@@ -199,9 +211,9 @@ impl Snapshot {
         if let Some(terms) = self.terms.get() {
             return Ok(terms);
         }
-        let blobs: FxHashMap<_, _> = self.checked(self.reader.all(Part::Terms))?.into_iter().collect();
-        let decode = |file: &File| blobs.get(&file.id).ok_or(Error::Damaged("a record is missing"))?.decode();
-        let terms = self.checked(self.files.iter().map(decode).collect())?;
+        let mut all = self.checked(self.reader.all(Part::Terms, |blob| blob.decode()))?;
+        let take = |file: &File| all.remove(&file.id).ok_or(Error::Damaged("a record is missing"));
+        let terms = self.checked(self.files.iter().map(take).collect())?;
         Ok(self.terms.get_or_init(|| terms))
     }
 
@@ -245,6 +257,15 @@ impl Snapshot {
     /// Content can change under an unchanged stamp, as through a memory map. Trusting it then would fail every retry.
     pub(crate) fn take_trust(&self) -> Trust {
         if self.saw_other_text.swap(false, Ordering::Relaxed) { Trust::Nothing } else { Trust::Stamps }
+    }
+
+    /// Reading them all costs about one lookup for each file, so it is done once that many have been made.
+    fn all_postings(&self) -> Result<Option<&[i64]>> {
+        if self.postings.get().is_none() && self.lookups.fetch_add(1, Ordering::Relaxed) == self.files.len() {
+            let all = self.checked(self.reader.postings(0..=i64::MAX))?;
+            self.postings.get_or_init(|| all.into());
+        }
+        Ok(self.postings.get().map(|all| &**all))
     }
 
     fn cached(&self, id: FileId) -> Result<&Cached> {

@@ -15,7 +15,7 @@ use crate::impact::Edge;
 use crate::memo::{Memo, once};
 use crate::search::Corpus;
 use crate::sites::{FileSites, Shape, SiteId};
-use crate::{Central, Result, Role};
+use crate::{Central, Result, Role, Use};
 
 /// A definition, or a file with its top-level code. Ordered by path, then by position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -129,6 +129,7 @@ pub struct Graph {
     pub(crate) dispatched: Memo<Dispatch, NodeId>,
     pub(crate) open_sites: Memo<String, SiteId>,
     pub(crate) dispatching_sites: Memo<String, SiteId>,
+    pub(crate) typed_uses: Memo<NodeId, Use>,
     pub(crate) dependents: Memo<NodeId, Edge>,
     pub(crate) guessers: Memo<Shape, Edge>,
     pub(crate) unseen: Memo<NodeId, Edge>,
@@ -157,7 +158,8 @@ impl Graph {
             dispatched: Memo::default(),
             open_sites: Memo::default(),
             dispatching_sites: Memo::default(),
-            dependents: Memo::default(),
+            typed_uses: Memo::default(),
+ dependents: Memo::default(),
             guessers: Memo::default(),
             unseen: Memo::default(),
             loaders_by_name: Memo::default(),

@@ -265,7 +265,7 @@ impl Graph {
     /// All but those that only guess at a node.
     fn dependents(&self, id: NodeId) -> Result<Arc<[Edge]>> {
         self.dependents.get(&id, || {
-            let mut edges = if id.is_file() { self.loaders(id)? } else { self.users(id, self.typed_uses(id)?)? };
+            let mut edges = if id.is_file() { self.loaders(id)? } else { self.users(id, &self.typed_uses(id)?)? };
             // A guess is no reason to rule out a caller that cannot be seen.
             let is_unused = edges.iter().all(|edge| edge.node == id);
             edges.extend(self.unwritten_user(self.node(id), is_unused)?);
@@ -282,12 +282,12 @@ impl Graph {
 
     fn guessers(&self, id: NodeId) -> Result<Arc<[Edge]>> {
         let Some(shape) = Shape::of(self.node(id)) else { return Ok(Arc::default()) };
-        self.guessers.get(&shape, || Ok(sorted(self.users(id, self.guessed_uses(id)?)?)))
+        self.guessers.get(&shape, || Ok(sorted(self.users(id, &self.guessed_uses(id)?)?)))
     }
 
-    fn users(&self, id: NodeId, uses: Vec<Use>) -> Result<Vec<Edge>> {
+    fn users(&self, id: NodeId, uses: &[Use]) -> Result<Vec<Edge>> {
         let mut edges = Vec::new();
-        for found @ Use { site, certainty, .. } in uses {
+        for found @ Use { site, certainty, .. } in uses.iter().copied() {
             let site = self.site(site);
             let tie = match site.link.kind {
                 _ if self.runs(site, id) => Tie::Calls,

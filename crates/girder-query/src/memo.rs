@@ -25,7 +25,8 @@ impl<K: Hash + Eq, T> Memo<K, T> {
         if let Some(known) = self.0.read().unwrap_or_else(PoisonError::into_inner).get(key) {
             return Ok(known.clone());
         }
-        let values: Arc<[T]> = compute()?.into();
+        // Most are empty, and those need no allocation.
+ let values = Some(compute()?).filter(|values| !values.is_empty()).map_or_else(Arc::default, Arc::<[T]>::from);
         self.0.write().unwrap_or_else(PoisonError::into_inner).insert(key.to_owned(), values.clone());
         Ok(values)
     }

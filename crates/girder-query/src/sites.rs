@@ -143,7 +143,7 @@ impl Graph {
 
     /// Every site that may mean a node. A function answers for its overload signatures too.
     pub fn uses(&self, id: NodeId) -> Result<Vec<Use>> {
-        let mut uses = self.typed_uses(id)?;
+        let mut uses = self.typed_uses(id)?.to_vec();
         for twin in self.overloads(id)? {
             uses.extend(self.guessed_uses(twin)?);
         }
@@ -151,7 +151,11 @@ impl Graph {
     }
 
     /// The uses that have a node as a target or dispatch to it.
-    pub(crate) fn typed_uses(&self, id: NodeId) -> Result<Vec<Use>> {
+    pub(crate) fn typed_uses(&self, id: NodeId) -> Result<Arc<[Use]>> {
+        self.typed_uses.get(&id, || self.find_typed_uses(id))
+    }
+
+    fn find_typed_uses(&self, id: NodeId) -> Result<Vec<Use>> {
         let mut uses = Vec::new();
         for node in self.overloads(id)?.into_iter().map(|twin| self.node(twin)) {
             let target = node.target();

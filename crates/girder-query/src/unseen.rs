@@ -84,7 +84,8 @@ impl Graph {
     }
 
     fn is_used_outside_tests(&self, node: Node) -> Result<bool> {
-        let sites = self.typed_uses(node.id)?.into_iter().map(|found| self.site(found.site));
+        let uses = self.typed_uses(node.id)?;
+ let sites = uses.iter().map(|found| self.site(found.site));
         let mut users = sites.filter(|site| site.link.kind != SiteKind::Import).map(|site| self.node(site.owner()));
         Ok(users.any(|user| user.id != node.id && (node.is_test_code() || !user.is_test_code())))
     }
@@ -108,7 +109,7 @@ impl Graph {
     fn callers_of_namesakes(&self, node: Node) -> Result<Vec<NodeId>> {
         let mut callers = Vec::new();
         for &namesake in self.named(node.name())?.iter().filter(|&&other| self.node(other).family() == node.family()) {
-            callers.extend(self.typed_uses(namesake)?.into_iter().map(|found| self.site(found.site).owner()));
+            callers.extend(self.typed_uses(namesake)?.iter().map(|found| self.site(found.site).owner()));
         }
         Ok(callers)
     }
@@ -119,7 +120,8 @@ impl Graph {
             let readers = indirection(self.node(file)).namespace_readers;
             let own = self.sites(file)?.filter(|site| is_outside_call(site) && readers.contains(&site.answer.name));
             let mut users: Vec<_> = own.map(|site| site.owner()).collect();
-            let uses = self.typed_uses(file)?.into_iter().map(|found| self.site(found.site));
+            let uses = self.typed_uses(file)?;
+ let uses = uses.iter().map(|found| self.site(found.site));
             users.extend(uses.filter(|site| site.link.kind == SiteKind::Value).map(|site| site.owner()));
             Ok(sorted(users))
         })

@@ -1,17 +1,19 @@
 //! Reading one generation.
 
+use std::ops::RangeInclusive;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use girder_model::FileId;
 use rusqlite::backup::{Backup, StepResult};
 use rusqlite::{Connection, OptionalExtension, Row};
+use rustc_hash::FxHashMap;
 use serde::de::DeserializeOwned;
 
 use super::{Blob, Part, decode, runs};
 use crate::catalog::{Catalog, Entry, Version};
 use crate::pool::lock;
-use crate::postings::Key;
+use crate::postings::{Key, file_of};
 use crate::reuse::ContentKey;
 use crate::{Error, Result};
 
@@ -68,16 +70,19 @@ impl Reader {
         Ok(select.query_row((key.hash, key.dialect), blobs).optional()?)
     }
 
-    /// One part of every file, left for other threads to decode.
-    pub(crate) fn all(&self, part: Part) -> Result<Vec<(FileId, Blob)>> {
+    /// What `take` makes of one part of every file.
+    pub(crate) fn all<T>(&self, part: Part, take: impl Fn(Blob) -> Result<T>) -> Result<FxHashMap<FileId, T>> {
         let connection = lock(&self.connection);
         let mut select = connection.prepare_cached(&format!("SELECT file, data FROM {}", part.table()))?;
-        Ok(select.query_map([], |row| Ok((FileId(row.get(0)?), Blob(row.get(1)?))))?.collect::<Result<_, _>>()?)
+        select.query_and_then([], |row| Ok((FileId(row.get(0)?), take(Blob(row.get(1)?))?)))?.collect()
     }
 
     pub(crate) fn files_with(&self, key: Key) -> Result<Vec<FileId>> {
-        let found = runs::within(&lock(&self.connection), key.with(FileId(0))..=key.with(FileId(u32::MAX)))?;
-        Ok(found.into_iter().map(|posting| FileId(posting as u32)).collect())
+        Ok(self.postings(key.range())?.into_iter().map(file_of).collect())
+    }
+
+    pub(crate) fn postings(&self, range: RangeInclusive<i64>) -> Result<Vec<i64>> {
+        runs::within(&lock(&self.connection), range)
     }
 
     pub(crate) fn copy_to(&self, mut copy: Connection) -> Result<Connection> {

@@ -387,3 +387,25 @@ macro_rules! again { (inner!(a)) => { inner!($a, size()); inner!(size()) }; }
         }
     }
 }
+
+#[test]
+fn a_shared_reference_takes_the_impl_that_is_for_references() {
+    check(
+        r#"
+//- lib.rs
+use std::io::Write;
+struct Pipe;
+impl Write for &Pipe {
+    fn flush(&mut self) {}
+}
+impl Write for Pipe {
+    fn flush(&mut self) { (self as &Self).flush() }
+}
+fn drain(mut shared: &Pipe, mut owned: Pipe) {
+    shared.flush();
+    owned.flush();
+}
+"#,
+        expect![""],
+    );
+}

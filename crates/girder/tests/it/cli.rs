@@ -66,6 +66,14 @@ fn indexing_writes_nothing_in_the_repository_and_later_edits_are_seen() {
 }
 
 #[test]
+fn timings_give_a_line_for_each_phase_that_ran() {
+    let project = Project::new();
+    let phases = |output: String| Vec::from_iter(output.lines().skip(1).map(|line| line[..12].trim().to_owned()));
+    assert_eq!(phases(project.run(&["index", "--timings"]).success()), ["scanning", "parsing", "resolving", "saving"]);
+    assert!(phases(project.run(&["index", "--force"]).success()).is_empty());
+}
+
+#[test]
 fn export_prints_a_line_for_each_call_site() {
     let sites = Project::new().run(&["export", "calls"]).json_lines();
     let site = sites.iter().find(|site| site["name"] == "total").unwrap();
