@@ -159,7 +159,7 @@ impl Graph {
             open_sites: Memo::default(),
             dispatching_sites: Memo::default(),
             typed_uses: Memo::default(),
- dependents: Memo::default(),
+            dependents: Memo::default(),
             guessers: Memo::default(),
             unseen: Memo::default(),
             loaders_by_name: Memo::default(),

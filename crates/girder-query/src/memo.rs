@@ -26,7 +26,7 @@ impl<K: Hash + Eq, T> Memo<K, T> {
             return Ok(known.clone());
         }
         // Most are empty, and those need no allocation.
- let values = Some(compute()?).filter(|values| !values.is_empty()).map_or_else(Arc::default, Arc::<[T]>::from);
+        let values = Some(compute()?).filter(|values| !values.is_empty()).map_or_else(Arc::default, Arc::<[T]>::from);
         self.0.write().unwrap_or_else(PoisonError::into_inner).insert(key.to_owned(), values.clone());
         Ok(values)
     }

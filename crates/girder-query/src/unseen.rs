@@ -85,7 +85,7 @@ impl Graph {
 
     fn is_used_outside_tests(&self, node: Node) -> Result<bool> {
         let uses = self.typed_uses(node.id)?;
- let sites = uses.iter().map(|found| self.site(found.site));
+        let sites = uses.iter().map(|found| self.site(found.site));
         let mut users = sites.filter(|site| site.link.kind != SiteKind::Import).map(|site| self.node(site.owner()));
         Ok(users.any(|user| user.id != node.id && (node.is_test_code() || !user.is_test_code())))
     }
@@ -121,7 +121,7 @@ impl Graph {
             let own = self.sites(file)?.filter(|site| is_outside_call(site) && readers.contains(&site.answer.name));
             let mut users: Vec<_> = own.map(|site| site.owner()).collect();
             let uses = self.typed_uses(file)?;
- let uses = uses.iter().map(|found| self.site(found.site));
+            let uses = uses.iter().map(|found| self.site(found.site));
             users.extend(uses.filter(|site| site.link.kind == SiteKind::Value).map(|site| site.owner()));
             Ok(sorted(users))
         })
