@@ -3,24 +3,26 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::SystemTime;
 
 use girder_lang::Language;
 use girder_model::{Facts, FileId, Links, Manifest, Outline, Region, TypeRecord};
 
+use rustc_hash::FxHashMap;
 use serde::de::DeserializeOwned;
 
 use crate::catalog::{Catalog, Entry, Trust};
 use crate::content::{Content, Fingerprint, decode, fingerprint};
 use crate::listing::Listing;
+use crate::pool::lock;
 use crate::postings::file_of;
 use crate::stamp::Stamp;
 use crate::store::{Part, Reader};
 use crate::{Error, FileTerms, Posting, RefreshStats, Result, Skipped};
 
-/// Beyond this, texts are read again each time, so that one search through a large project does not keep all of it.
-const CACHED_TEXT_BYTES: usize = 32 << 20;
+/// Beyond this, texts are forgotten, so that one search through a project does not keep all of it.
+const CACHED_TEXT_BYTES: usize = 16 << 20;
 
 /// An indexed source file.
 #[derive(Clone)]
@@ -53,7 +55,14 @@ struct Cached {
     outline: OnceLock<Outline>,
     links: OnceLock<Links>,
     types: OnceLock<Vec<TypeRecord>>,
-    text: OnceLock<Arc<str>>,
+    /// Of a file that has just been edited, and may be edited again before it can be read.
+    text: Option<Arc<str>>,
+}
+
+#[derive(Default)]
+struct RecentTexts {
+    texts: FxHashMap<FileId, Arc<str>>,
+    bytes: usize,
 }
 
 /// Any method may fail with [`Error::Stale`], after which a refresh gives a snapshot that can answer.
@@ -63,7 +72,7 @@ pub struct Snapshot {
     files: Vec<File>,
     /// By position in `files`.
     cached: Vec<OnceLock<Box<Cached>>>,
-    cached_text_bytes: AtomicUsize,
+    recent: Mutex<RecentTexts>,
     terms: OnceLock<Vec<FileTerms>>,
     postings: OnceLock<Box<[i64]>>,
     lookups: AtomicUsize,
@@ -102,7 +111,7 @@ impl Snapshot {
                 stamp,
             }));
             cached.resize_with(files.len(), || match entry.text.clone() {
-                Some(text) => Box::new(Cached { text: text.into(), ..Cached::default() }).into(),
+                Some(text) => Box::new(Cached { text: Some(text), ..Cached::default() }).into(),
                 None => OnceLock::new(),
             });
             skipped.extend(entry.fault.map(|reason| Skipped { path: path.clone(), reason }));
@@ -114,7 +123,7 @@ impl Snapshot {
             root: root.to_owned(),
             reader,
             cached,
-            cached_text_bytes: AtomicUsize::new(0),
+            recent: Mutex::default(),
             terms: OnceLock::new(),
             postings: OnceLock::new(),
             lookups: AtomicUsize::new(0),
@@ -169,9 +178,8 @@ impl Snapshot {
 
     /// The text that the outline's and the links' offsets refer to.
     pub fn text(&self, id: FileId) -> Result<Arc<str>> {
-        let cell = &self.cached(id)?.text;
-        if let Some(text) = cell.get() {
-            return Ok(text.clone());
+        if let Some(text) = self.cached(id)?.text.clone().or_else(|| lock(&self.recent).texts.get(&id).cloned()) {
+            return Ok(text);
         }
         let file = self.file(id).ok_or(Error::UnknownFile(id))?;
         let content = Content::read(&self.root.join(&file.path));
@@ -180,9 +188,12 @@ impl Snapshot {
             return Err(Error::Stale);
         };
         let text = Arc::<str>::from(decode(&content.bytes));
-        if self.cached_text_bytes.fetch_add(text.len(), Ordering::Relaxed) < CACHED_TEXT_BYTES {
-            cell.get_or_init(|| text.clone());
+        let mut recent = lock(&self.recent);
+        if recent.bytes > CACHED_TEXT_BYTES {
+            *recent = RecentTexts::default();
         }
+        recent.bytes += text.len();
+        recent.texts.insert(id, text.clone());
         Ok(text)
     }
 
