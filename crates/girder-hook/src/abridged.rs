@@ -30,7 +30,9 @@ impl<'a> Abridged<'a> {
             // Lines that are added after an indented body may belong to it.
             let rest = whole[0][function.span.end as usize..].trim_start();
             let context = &whole[0][start..whole[0].len() - rest.len() + rest.lines().next().map_or(0, str::len)];
-            let Some(found) = memmem::find(&whole[1].as_bytes()[copied[1]..], context.as_bytes()) else {
+            let (ahead, gap) = (&whole[1].as_bytes()[copied[1]..], start - copied[0]);
+            let is_in_step = ahead.get(gap..).is_some_and(|there| there.starts_with(context.as_bytes()));
+            let Some(found) = is_in_step.then_some(gap).or_else(|| memmem::find(ahead, context.as_bytes())) else {
                 changed += 1;
                 continue;
             };

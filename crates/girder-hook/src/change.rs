@@ -1,14 +1,11 @@
 //! The edited files, and what differs in them.
 
-use std::thread;
-
 use girder_lang::{Digested, Language};
 use girder_model::Definition;
 use girder_query::{ChangeKind, Edited, Graph, Result, Side, Spot, compare};
 
 use crate::abridged::Abridged;
 use crate::event::{Before, Edit};
-use crate::parsing_thread;
 
 /// An edit with its paths from the root, and both of its texts parsed.
 pub(crate) struct EditedFile {
@@ -45,7 +42,7 @@ impl EditedFile {
     pub(crate) fn parse(old_path: String, path: String, edit: Edit, graph: &Graph) -> Option<Self> {
         let ([old, new], abridged) = match parse_abridged(&old_path, &edit, graph) {
             Some((parsed, texts)) => (parsed, Some(texts)),
-            None => (digest_both(edit.language, [edit.before.text(), edit.after.as_deref()])?, None),
+            None => (digest_both(edit.language, [edit.before.text(), edit.after.as_deref()]), None),
         };
         let is_refused = old.iter().chain(&new).any(|digested| digested.is_too_complex);
         (!is_refused).then_some(Self { old_path, path, edit, old, new, abridged })
@@ -109,7 +106,7 @@ fn parse_abridged(path: &str, edit: &Edit, graph: &Graph) -> Option<([Option<Dig
     let indexed = whole.iter().position(|text| graph.node(file).file.had_content(text.as_bytes()))?;
     whole.swap(0, indexed);
     let abridged = Abridged::new(graph.outline(file).ok()?, whole)?;
-    let mut parsed = digest_both(edit.language, abridged.texts.each_ref().map(|text| Some(text.as_str())))?;
+    let mut parsed = digest_both(edit.language, abridged.texts.each_ref().map(|text| Some(text.as_str())));
     let is_faithful = abridged.is_faithful([parsed[0].as_ref()?, parsed[1].as_ref()?]);
     let mut texts = abridged.texts;
     parsed.swap(0, indexed);
@@ -117,13 +114,9 @@ fn parse_abridged(path: &str, edit: &Edit, graph: &Graph) -> Option<([Option<Dig
     is_faithful.then_some((parsed, texts))
 }
 
-fn digest_both(language: &Language, [first, second]: [Option<&str>; 2]) -> Option<[Option<Digested>; 2]> {
+fn digest_both(language: &Language, [first, second]: [Option<&str>; 2]) -> [Option<Digested>; 2] {
     let digest = |text: Option<&str>| text.map(|text| language.digest(text));
-    thread::scope(|scope| {
-        let first = parsing_thread().spawn_scoped(scope, || digest(first)).ok()?;
-        let second = digest(second);
-        Some([first.join().ok()?, second])
-    })
+    rayon::join(|| digest(first), || digest(second)).into()
 }
 
 impl Before {

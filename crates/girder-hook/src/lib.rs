@@ -28,7 +28,7 @@ use std::sync::mpsc::{self, Sender};
 use std::time::{Duration, Instant};
 use std::{env, panic, thread};
 
-use girder_index::Saved;
+use girder_index::{Saved, on_big_stack};
 use serde_json::json;
 
 use crate::event::{Event, Moment};
@@ -90,7 +90,7 @@ fn output(arguments: Vec<OsString>) -> Option<String> {
 fn best_in_time(home: PathBuf) -> Option<Draft> {
     let (start, deadline) = (Instant::now(), limit("GIRDER_HOOK_TIMEOUT_MS", DEADLINE_MS));
     let (sender, drafts) = mpsc::channel();
-    parsing_thread().spawn(move || advise(io::stdin(), &home, &sender)).ok()?;
+    thread::Builder::new().spawn(move || advise(io::stdin(), &home, &sender)).ok()?;
     let mut best = drafts.recv_timeout(deadline).ok()?;
     let patience = limit("GIRDER_HOOK_TESTS_MS", TESTS_MS).min(deadline.saturating_sub(start.elapsed()));
     if !best.is_final && !patience.is_zero() {
@@ -99,8 +99,7 @@ fn best_in_time(home: PathBuf) -> Option<Draft> {
     Some(best)
 }
 
-/// The advisory on one event, with no deadline and no guard against panics. Needs a stack of
-/// [`girder_lang::STACK_BYTES`].
+/// The advisory on one event, with no deadline and no guard against panics.
 pub fn advisory(event: impl Read, home: &Path) -> Option<String> {
     let (sender, drafts) = mpsc::channel();
     advise(event, home, &sender);
@@ -119,15 +118,11 @@ fn advise(event: impl Read, home: &Path, drafts: &Sender<Draft>) -> Option<()> {
             say(AT_START.to_owned(), true);
         }
         Moment::PreToolUse => say(read::advise(&event, home)?, true),
-        Moment::PostToolUse => edit::advise(event.edits()?, home, say)?,
+        Moment::PostToolUse => on_big_stack(|| edit::advise(event.edits()?, home, say))?,
     }
     Some(())
 }
 
 fn limit(variable: &str, default_ms: u64) -> Duration {
     Duration::from_millis(env::var(variable).ok().and_then(|value| value.parse().ok()).unwrap_or(default_ms))
-}
-
-fn parsing_thread() -> thread::Builder {
-    thread::Builder::new().stack_size(girder_lang::STACK_BYTES)
 }

@@ -136,11 +136,12 @@ impl LockedDisk<'_> {
         self.publish(copy)
     }
 
+    /// Nothing is flushed: what a power cut loses fails its checksum, and the store is then rebuilt.
     pub(crate) fn publish(&self, staged: Connection) -> Result<()> {
         staged.execute_batch("PRAGMA journal_mode = WAL")?;
         staged.close().map_err(|(_, error)| error)?;
         let path = self.disk.folder.join(STAGED);
-        File::options().write(true).open(&path).and_then(|file| file.sync_all()).map_err(Error::io(&path))?;
+
         let swap = Lock::create(&self.disk.folder.join(SWAP_LOCK))?;
         swap.0.lock().map_err(Error::io(&self.disk.folder))?;
         self.remove(STORE)?;

@@ -8,6 +8,8 @@ mod query;
 mod scoring;
 mod text;
 
+use std::cmp::Reverse;
+
 use girder_index::{Control, Counts, Field, Posting};
 use girder_model::{DefFlags, SiteKind};
 use rayon::prelude::*;
@@ -124,7 +126,7 @@ impl Graph {
             }
             words
         };
-        let words: Vec<_> = hits[..leaders].iter().map(words_of).collect();
+        let words: Vec<_> = hits[..leaders].par_iter().map(words_of).collect();
         self.weigh_neighbours(&mut hits[..leaders], &words)?;
         self.weigh_places(&query, &mut hits)?;
         Ok(hits)
@@ -192,7 +194,9 @@ impl Graph {
             hit.scale(1.0 + CENTRALITY[usize::from(query.is_topic)] * (1.0 + users as f64).log2());
             hit.scale(if query.identifiers.iter().any(|name| name == node.name()) { NAMED } else { 1.0 });
         }
-        sort(hits);
+        // They have only risen, so they still lead.
+        let leaders = hits.len().min(LEADERS);
+        sort(&mut hits[..leaders]);
         if query.is_topic {
             let mut factors = FxHashMap::default();
             for hit in hits.iter_mut() {
@@ -228,5 +232,6 @@ impl Graph {
 }
 
 fn sort(hits: &mut [Hit]) {
-    hits.par_sort_by(|a, b| b.score.total_cmp(&a.score).then(a.node.cmp(&b.node)));
+    // Scores are not negative, so their bits are in their order.
+    hits.par_sort_unstable_by_key(|hit| (Reverse(hit.score.to_bits()), hit.node));
 }

@@ -114,10 +114,14 @@ pub(super) struct Scorer<'a> {
 
 /// What one file has of one form.
 struct Column {
-    form: usize,
+    word: usize,
+    is_synonym: bool,
+    rarity: f32,
     /// By row; empty if only the path has it.
     counts: Vec<Counts>,
     in_path: bool,
+    /// What the file's summary gives to each row.
+    from_file: f32,
 }
 
 pub(super) struct FileScorer<'a> {
@@ -160,7 +164,11 @@ impl<'a> Scorer<'a> {
                 named += usize::from(place.name.contains(&form.term));
             }
             let in_path = place.path.contains(&form.term);
-            columns.extend((in_path || !run.is_empty()).then_some(Column { form: position, counts, in_path }));
+            if in_path || !run.is_empty() {
+                let from_file = self.style.file_summary * counts.first().map_or(0.0, summary);
+                let (word, is_synonym, rarity) = (form.word, form.is_synonym, self.rarities[position]);
+                columns.push(Column { word, is_synonym, rarity, counts, in_path, from_file });
+            }
         }
         let named = (named as f32 / place.name.len().max(1) as f32).min(1.0);
         let factor = (1.0 + self.style.whole_file_name * named) * if place.is_aside { 0.5 } else { 1.0 };
@@ -168,37 +176,45 @@ impl<'a> Scorer<'a> {
     }
 }
 
+fn summary(counts: &Counts) -> f32 {
+    f32::from(counts[Field::Summary as usize]).sqrt()
+}
+
 impl FileScorer<'_> {
     /// `each_word` is told what each word of the query adds.
     pub(super) fn score(&self, position: usize, mut each_word: impl FnMut(usize, f32)) -> Scored {
-        let Scorer { query, corpus, style, rarities, word_rarities } = self.scorer;
+        let Scorer { query, corpus, style, word_rarities, .. } = self.scorer;
         let row = &self.rows[position];
         let weights: [f32; Field::COUNT] = std::array::from_fn(|field| {
             let (weight, slope) = FIELDS[field];
             weight / (1.0 - slope + slope * f32::from(row.lengths[field]) / corpus.mean_lengths[field])
         });
         let (mut sum, mut covered, mut named, mut literal) = (self.spread, 0.0, 0.0, 0);
-        for columns in self.columns.chunk_by(|a, b| query.forms[a.form].word == query.forms[b.form].word) {
-            let word = query.forms[columns[0].form].word;
+        for columns in self.columns.chunk_by(|a, b| a.word == b.word) {
+            let word = columns[0].word;
             let synonym = style.synonym * (1.0 + SYNONYM_PER_RARITY * (word_rarities[word] - USUAL_RARITY));
             let (mut best, mut found, mut in_name, mut is_literal) = (0.0_f32, 0.0_f32, 0.0_f32, false);
             for column in columns {
                 let counts = |row: usize| column.counts.get(row).copied().unwrap_or_default();
-                let (own, file) = (counts(position), counts(0));
+                let own = counts(position);
                 let owner = if row.owner == 0 { Counts::default() } else { counts(row.owner as usize) };
-                if !column.in_path && [own, owner, file] == [Counts::default(); 3] {
+                if (own == Counts::default())
+                    & (owner == Counts::default())
+                    & !column.in_path
+                    & (column.from_file == 0.0)
+                {
                     continue;
                 }
                 let in_owner = owner[Field::Name as usize] > 0;
-                let summary = |counts: Counts| f32::from(counts[Field::Summary as usize]).sqrt();
+
                 let count = own.iter().zip(weights).map(|(&count, weight)| f32::from(count) * weight).sum::<f32>()
                     + OWNER_NAME * f32::from(in_owner)
-                    + style.owner_summary * summary(owner)
+                    + style.owner_summary * summary(&owner)
                     + style.path * f32::from(column.in_path)
-                    + style.file_summary * summary(file);
-                let is_synonym = query.forms[column.form].is_synonym;
+                    + column.from_file;
+                let is_synonym = column.is_synonym;
                 let trust = if is_synonym { synonym.min(1.0) } else { 1.0 };
-                let gain = trust * rarities[column.form] * count / (count + SATURATION);
+                let gain = trust * column.rarity * count / (count + SATURATION);
                 best = best.max(gain) + FURTHER_FORM * best.min(gain);
                 let (is_own, presence) = (own != Counts::default() || in_owner, (1.4 * trust).min(1.0));
                 found = found.max(presence * f32::from(is_own || column.in_path));
