@@ -110,23 +110,30 @@ pub struct Row {
 pub struct FileTerms {
     pub rows: Vec<Row>,
     pub is_generated: bool,
-    /// Sorted integers of eight bytes, which are searched as they are stored.
+    /// The two highest bytes of each entry, which are all that a search reads of most.
     #[serde(with = "serde_bytes")]
-    entries: Vec<u8>,
+    heads: Vec<u8>,
+    /// The other six.
+    #[serde(with = "serde_bytes")]
+    tails: Vec<u8>,
 }
 
 impl FileTerms {
     /// Each row that has one of some terms, with that term's position among them. A term's rows are in order.
     pub fn rows_with<'a>(&'a self, wanted: &'a TermSet) -> impl Iterator<Item = (usize, usize, Counts)> {
-        let entries = self.entries.as_chunks().0.iter().map(|&entry| u64::from_le_bytes(entry));
-        entries.filter(|entry| wanted.sieve[(entry >> SIEVE_SHIFT) as usize]).flat_map(|entry| {
-            let term = Term((entry >> TERM_SHIFT) as u32);
-            let from = &wanted.terms[wanted.terms.partition_point(|&(other, _)| other < term)..];
-            from.iter().take_while(move |&&(other, _)| other == term).map(move |&(_, position)| {
-                let counts = Field::ALL.map(|field| (entry >> shift(field) & MAX_COUNT) as u8);
-                (position, (entry >> ROW_SHIFT) as usize % (1 << ROW_BITS), counts)
-            })
-        })
+        let heads = self.heads.as_chunks().0.iter().map(|&head| u64::from(u16::from_le_bytes(head)) << 48);
+        let entries = heads.zip(self.tails.as_chunks().0);
+        entries.filter(|(head, _)| wanted.sieve[(head >> SIEVE_SHIFT) as usize]).flat_map(
+            |(head, &[a, b, c, d, e, f])| {
+                let entry = head | u64::from_le_bytes([a, b, c, d, e, f, 0, 0]);
+                let term = Term((entry >> TERM_SHIFT) as u32);
+                let from = &wanted.terms[wanted.terms.partition_point(|&(other, _)| other < term)..];
+                from.iter().take_while(move |&&(other, _)| other == term).map(move |&(_, position)| {
+                    let counts = Field::ALL.map(|field| (entry >> shift(field) & MAX_COUNT) as u8);
+                    (position, (entry >> ROW_SHIFT) as usize % (1 << ROW_BITS), counts)
+                })
+            },
+        )
     }
 
     pub(crate) fn new(text: &str, outline: &Outline, regions: &[Region]) -> Self {
@@ -176,7 +183,9 @@ impl FileTerms {
         });
         let head = text[..text.floor_char_boundary(HEAD_BYTES)].to_lowercase();
         let is_generated = GENERATED_MARKS.iter().any(|mark| head.contains(mark));
-        Self { rows, is_generated, entries: Vec::from_iter(merged.map(u64::to_le_bytes)).into_flattened() }
+        let (heads, tails): (Vec<_>, Vec<_>) =
+            merged.map(u64::to_le_bytes).map(|[tail @ .., g, h]| ([g, h], tail)).unzip();
+        Self { rows, is_generated, heads: heads.into_flattened(), tails: tails.into_flattened() }
     }
 }
 

@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 use girder_index::Control;
 use girder_model::{Certainty, DefFlags, DefId, DefKind, SiteKind};
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::error::proceed;
@@ -19,6 +20,8 @@ use crate::sites::Shape;
 use crate::{Basis, Graph, Node, NodeId, Related, Relatives, Result, Use};
 
 const UNSEEN_DOUBT: u32 = 20;
+/// How many arrivals have their edges found at once, in parallel.
+const READ_AHEAD: usize = 96;
 
 /// Why one node depends on another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -78,8 +81,15 @@ impl Edge {
 /// Which edges a search follows.
 #[derive(Clone, Copy, PartialEq)]
 enum Breadth {
-    Shown,
+    /// For no more than this many steps.
+    Shown(u32),
     UnseenToo,
+}
+
+impl Breadth {
+    fn goes_past(self, arrival: &Reached) -> bool {
+        !matches!(self, Self::Shown(steps) if arrival.depth >= steps)
+    }
 }
 
 /// A way in which a change arrives at a node.
@@ -146,8 +156,7 @@ impl Graph {
             seen += usize::from(arrival.depth > 0);
             seen > most
         };
-        let reach =
-            self.reach(starts, Breadth::Shown, control, stops_at, |from, _| (from.depth < depth).then_some(1))?;
+        let reach = self.reach(starts, Breadth::Shown(depth), control, stops_at, |_| Some(1))?;
         let mut items: Vec<Related> = (reach.nodes())
             .filter(|arrival| arrival.depth > 0)
             .map(|arrival| {
@@ -174,8 +183,13 @@ impl Graph {
         let origins = self.whole(from)?;
         for loosest in [Tie::Encloses, Tie::UsesValue] {
             let goals = self.whole(to)?.into_iter().map(|node| Reached::start(node, Certainty::Must, 0));
-            let reach =
-                self.reach(goals, Breadth::Shown, control, |_| false, |_, edge| (edge.tie <= loosest).then_some(1))?;
+            let reach = self.reach(
+                goals,
+                Breadth::Shown(u32::MAX),
+                control,
+                |_| false,
+                |edge| (edge.tie <= loosest).then_some(1),
+            )?;
             let arrivals = origins.iter().filter_map(|origin| Some(reach.arrivals[*reach.surest.get(origin)?]));
             let Some(first) = arrivals.min_by_key(|arrival| (arrival.certainty, arrival.depth)) else { continue };
             let mut items = Vec::new();
@@ -213,13 +227,13 @@ impl Graph {
         breadth: Breadth,
         control: &Control,
         mut stops_at: impl FnMut(&Reached) -> bool,
-        price: impl Fn(&Reached, &Edge) -> Option<u32>,
+        price: impl Fn(&Edge) -> Option<u32>,
     ) -> Result<Reach> {
         let mut reach = Reach { arrivals: Vec::new(), surest: FxHashMap::default(), is_whole: true };
         let mut queue: BinaryHeap<_> = starts.into_iter().map(Reverse).collect();
         // The least cost queued for each node at each certainty or better, to keep hopeless arrivals out.
         let mut queued = FxHashMap::<NodeId, [u32; 4]>::default();
-        let mut shapes = FxHashSet::default();
+        let (mut shapes, mut read_to) = (FxHashSet::default(), 0);
         while let Some(Reverse(arrival)) = queue.pop() {
             proceed(control)?;
             if reach.surest.get(&arrival.node).is_some_and(|&best| reach.arrivals[best].certainty <= arrival.certainty)
@@ -233,13 +247,20 @@ impl Graph {
             let previous = reach.arrivals.len();
             reach.surest.insert(arrival.node, previous);
             reach.arrivals.push(arrival);
+            if !breadth.goes_past(&arrival) {
+                continue;
+            }
+            if previous >= read_to && queue.len() >= READ_AHEAD {
+                self.read_ahead(&mut queue, breadth);
+                read_to = previous + READ_AHEAD;
+            }
             // Namesakes share their guessing sites, and the first to arrive is the cheapest way to all of them.
             let is_first = Shape::of(self.node(arrival.node)).is_some_and(|shape| shapes.insert(shape));
             let guessers = if is_first { self.guessers(arrival.node)? } else { Arc::default() };
             let unseen =
                 if breadth == Breadth::UnseenToo { self.unseen_dependents(arrival.node)? } else { Arc::default() };
             for edge in self.dependents(arrival.node)?.iter().chain(guessers.iter()).chain(unseen.iter()) {
-                let Some(cost) = price(&arrival, edge).map(|cost| arrival.cost + cost) else { continue };
+                let Some(cost) = price(edge).map(|cost| arrival.cost + cost) else { continue };
                 let certainty = arrival.certainty.max(edge.certainty);
                 let least = &mut queued.entry(edge.node).or_insert([u32::MAX; 4])[certainty as usize..];
                 if cost < least[0] {
@@ -252,6 +273,19 @@ impl Graph {
         Ok(reach)
     }
 
+    /// Fills the caches for the next arrivals. A failure is met again when its turn comes.
+    fn read_ahead(&self, queue: &mut BinaryHeap<Reverse<Reached>>, breadth: Breadth) {
+        let next: Vec<_> = std::iter::from_fn(|| queue.pop()).take(READ_AHEAD).collect();
+        next.par_iter().filter(|Reverse(arrival)| breadth.goes_past(arrival)).for_each(|Reverse(arrival)| {
+            self.dependents(arrival.node).ok();
+            self.guessers(arrival.node).ok();
+            if breadth == Breadth::UnseenToo {
+                self.unseen_dependents(arrival.node).ok();
+            }
+        });
+        queue.extend(next);
+    }
+
     /// Everything that a change can arrive at, the likeliest first, up to the arrival that it `stops_at`.
     pub(crate) fn reach_all(
         &self,
@@ -259,7 +293,7 @@ impl Graph {
         stops_at: impl FnMut(&Reached) -> bool,
         control: &Control,
     ) -> Result<Reach> {
-        self.reach(starts, Breadth::UnseenToo, control, stops_at, |_, edge| Some(edge.cost))
+        self.reach(starts, Breadth::UnseenToo, control, stops_at, |edge| Some(edge.cost))
     }
 
     /// All but those that only guess at a node.
