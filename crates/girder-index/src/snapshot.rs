@@ -22,7 +22,7 @@ use crate::store::{Part, Reader};
 use crate::{Error, FileTerms, Posting, RefreshStats, Result, Skipped};
 
 /// Beyond this, texts are forgotten, so that one search through a project does not keep all of it.
-const CACHED_TEXT_BYTES: usize = 16 << 20;
+const CACHED_TEXT_BYTES: usize = 4 << 20;
 
 /// An indexed source file.
 #[derive(Clone)]

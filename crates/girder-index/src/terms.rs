@@ -42,6 +42,13 @@ impl Term {
         TERMS.with_borrow_mut(|terms| Self::remembered(word, terms))
     }
 
+    /// Those that a file has if it has this text.
+    pub fn all_in(text: &str) -> Vec<Self> {
+        let mut terms = Vec::new();
+        for_each_word(text, |_, word| terms.extend(is_kept(word).then(|| Self::of(word))));
+        terms
+    }
+
     fn remembered(word: &str, terms: &mut FxHashMap<u64, Self>) -> Self {
         if terms.len() >= REMEMBERED_WORDS {
             terms.clear();
@@ -141,7 +148,7 @@ impl FileTerms {
         let mut words = Vec::with_capacity(text.len() / 6);
         TERMS.with_borrow_mut(|terms| {
             let mut add = |word: &str, row: usize, field: Field| {
-                if (2..=MAX_WORD_BYTES).contains(&word.len()) {
+                if is_kept(word) {
                     let has_room = rows[row].lengths[Field::Summary as usize] < SUMMARY_WORDS;
                     let field = if field == Field::Doc && has_room { Field::Summary } else { field };
                     let length = &mut rows[row].lengths[field as usize];
@@ -187,6 +194,10 @@ impl FileTerms {
             merged.map(u64::to_le_bytes).map(|[tail @ .., g, h]| ([g, h], tail)).unzip();
         Self { rows, is_generated, heads: heads.into_flattened(), tails: tails.into_flattened() }
     }
+}
+
+fn is_kept(word: &str) -> bool {
+    (2..=MAX_WORD_BYTES).contains(&word.len())
 }
 
 fn shift(field: Field) -> u32 {

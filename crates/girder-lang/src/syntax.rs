@@ -123,7 +123,7 @@ impl<K: Term, F: Term> Grammar<K, F> {
     }
 
     /// As [`Self::parse`], with some nodes given, in order. The parser sees only their first and last character. If
-    /// it does not make those nodes of that, it is shown the whole text after all.
+    /// it finds an error, or does not make those nodes of that, it is shown the whole text after all.
     pub(crate) fn parse_with_grafts<'s>(
         &self,
         text: &'s str,
@@ -138,7 +138,10 @@ impl<K: Term, F: Term> Grammar<K, F> {
         let mut grafts = grafts.into_iter().peekable();
         let parsed = self.parse_within(&shown, budget)?;
         let root = parsed.root_node();
-        let has_error = root.has_error();
+        let (has_error, has_grafts) = (root.has_error(), grafts.peek().is_some());
+        if has_error && has_grafts {
+            return self.parse(text, base, budget);
+        }
         let mut nodes: Vec<Entry<K, F>> = Vec::with_capacity(root.descendant_count());
         let (mut comments, mut broken, mut open) = (Vec::new(), Vec::new(), Vec::new());
         let mut forks = Vec::new();
@@ -193,7 +196,7 @@ impl<K: Term, F: Term> Grammar<K, F> {
         if grafts.next().is_some() {
             return self.parse(text, base, budget);
         }
-        Some(Tree { text, base, nodes, comments, regions, broken, forks, parsed })
+        Some(Tree { text, base, nodes, comments, regions, broken, forks, parsed, has_grafts })
     }
 }
 
@@ -206,7 +209,9 @@ pub(crate) struct Tree<'s, K, F> {
     pub(crate) regions: Vec<Region>,
     pub(crate) broken: Vec<u32>,
     pub(crate) forks: Vec<(Span, Fork)>,
+    /// Blank inside the grafts.
     pub(crate) parsed: tree_sitter::Tree,
+    pub(crate) has_grafts: bool,
 }
 
 struct Entry<K, F> {

@@ -140,6 +140,8 @@ pub struct Graph {
     pub(crate) module_loaders: Memo<String, NodeId>,
     /// By language family and folder name: the module loaders that have the name in their text.
     pub(crate) folder_loaders: Memo<(&'static str, String), NodeId>,
+    /// By folder and word.
+    pub(crate) tests_with_word: Memo<(String, String), NodeId>,
     pub(crate) starters: Memo<(), NodeId>,
     /// By language family: each word in the text of a macro, with that macro. Sorted.
     pub(crate) macro_words: Memo<String, (String, NodeId)>,
@@ -167,6 +169,7 @@ impl Graph {
             namespace_users: Memo::default(),
             module_loaders: Memo::default(),
             folder_loaders: Memo::default(),
+            tests_with_word: Memo::default(),
             starters: Memo::default(),
             macro_words: Memo::default(),
             roles: Memo::default(),

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use girder_index::Posting;
+use girder_index::{Posting, Term, TermSet};
 use girder_lang::{Indirection, Preload};
 use girder_model::{Certainty, DefFlags, DefKind, SiteKind};
 
@@ -10,6 +10,8 @@ use crate::graph::sorted;
 use crate::impact::{Edge, Tie};
 use crate::paths::{folder_of, stem_of};
 use crate::{Graph, Node, NodeId, Result, Site};
+
+const FILES_TO_READ: usize = 100;
 
 impl Graph {
     pub(crate) fn unseen_dependents(&self, id: NodeId) -> Result<Arc<[Edge]>> {
@@ -173,15 +175,27 @@ impl Graph {
         Ok(self.folder_loaders.get(&(file.family(), folder.to_owned()), || self.with_word(&loaders, folder))?.to_vec())
     }
 
-    fn with_word(&self, loaders: &[NodeId], word: &str) -> Result<Vec<NodeId>> {
-        let mut likely = Vec::new();
-        for &loader in loaders {
-            let span = self.node(loader).definition.map(|definition| definition.span.range());
-            let text = self.text(loader)?;
+    fn with_word(&self, nodes: &[NodeId], word: &str) -> Result<Vec<NodeId>> {
+        let mut found = Vec::new();
+        for &node in nodes {
+            let span = self.node(node).definition.map(|definition| definition.span.range());
+            let text = self.text(node)?;
             let code = span.and_then(|span| text.get(span)).unwrap_or(&text);
-            likely.extend(has_word(code, word).then_some(loader));
+            found.extend(has_word(code, word).then_some(node));
         }
-        Ok(likely)
+        Ok(found)
+    }
+
+    /// Leaves out files whose stored terms show that they lack a word, if there are too many to read.
+    fn narrowed_to_word(&self, files: &[NodeId], word: &str) -> Result<Vec<NodeId>> {
+        let mut files = files.to_vec();
+        if files.len() > FILES_TO_READ {
+            let terms = self.snapshot().terms()?;
+            for part in Term::all_in(word).into_iter().map(|part| TermSet::from_iter([part])) {
+                files.retain(|file| terms[file.file as usize].rows_with(&part).next().is_some());
+            }
+        }
+        Ok(files)
     }
 
     /// Of the nearest test files, those that have a support file's name, or its folder's, in their text.
@@ -194,10 +208,13 @@ impl Graph {
             nearest.retain(|&other| self.node(other).is_test_code());
             if folder.is_empty() || nearest.iter().any(holds_tests) {
                 // Searching a text costs less than finding its tests.
-                let has_a_name = |text: &str| names.iter().any(|name| has_word(text, name));
-                let names_it =
-                    |other| self.text(other).map(|text| Some(other).filter(|it| has_a_name(&text) && holds_tests(it)));
-                return nearest.into_iter().filter_map(|other| names_it(other).transpose()).collect();
+                let mut found = Vec::new();
+                for name in names {
+                    let find = || self.with_word(&self.narrowed_to_word(&nearest, name)?, name);
+                    found.extend(self.tests_with_word.get(&(folder.to_owned(), name.to_owned()), find)?.iter());
+                }
+                found.retain(holds_tests);
+                return Ok(sorted(found));
             }
             names.push(stem_of(folder));
             folder = folder_of(folder);

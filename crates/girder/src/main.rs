@@ -13,6 +13,7 @@ mod embeddings;
 mod input;
 mod job;
 mod mcp;
+mod memory;
 mod output;
 mod test_run;
 mod tool_command;
@@ -24,9 +25,6 @@ use std::sync::Arc;
 use clap::Parser;
 
 use crate::output::Exit;
-
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
     // Before clap, whose status for a usage error would block the agent's tool.

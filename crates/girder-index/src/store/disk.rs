@@ -52,8 +52,7 @@ impl Disk {
         lock.0.lock_shared().map_err(Error::io(&path))?;
         let connection = self.connect(OpenFlags::SQLITE_OPEN_READ_ONLY)?;
         connection.busy_timeout(PEEK_PATIENCE)?;
-        // Little is read twice, and fresh memory is slow.
-        connection.execute_batch("PRAGMA cache_size = 32")?;
+
         Reader::new(connection, &self.root)
     }
 

@@ -25,7 +25,8 @@ pub(crate) struct Reader {
 
 impl Reader {
     pub(crate) fn new(connection: Connection, root: &Path) -> Result<Self> {
-        connection.execute_batch("BEGIN")?;
+        // What is read is kept decoded, so few pages are wanted twice.
+        connection.execute_batch("PRAGMA cache_size = 64; BEGIN")?;
         let stored: String = connection.query_row("SELECT data FROM meta WHERE name = 'root'", [], |row| row.get(0))?;
         if stored != root.to_string_lossy() {
             return Err(Error::Damaged("it was made for another folder"));

@@ -73,3 +73,10 @@ fn a_character_that_lies_across_two_of_the_lexers_pieces_is_read_whole() {
         assert_eq!((&outline.definitions[0].name, outline.broken_lines.len()), (&name, 0));
     }
 }
+
+#[test]
+fn a_broken_file_with_a_macro_has_one_outline_whether_it_is_extracted_or_digested() {
+    let (rust, text) =
+        (language_of("a.rs").unwrap(), "a::b\u{7}c;d\n\nfn m8\0ain() {\n n() {\n    json!({ : true });\n}\n");
+    assert_eq!(rust.extract(text).unwrap().outline, rust.digest(text).outline);
+}

@@ -155,13 +155,12 @@ struct Lowering<'b, 's> {
 }
 
 fn lower(out: &mut Builder) {
+    let Some(mut tree) = token_trees::parse(out.text(), 0, &out.budget) else { return };
     // A digest reads the parser's own tree, which must then have everything.
-    let tree = if out.wants_tokens() {
-        GRAMMAR.parse(out.text(), 0, &out.budget)
-    } else {
-        token_trees::parse(out.text(), 0, &out.budget)
-    };
-    let Some(tree) = tree else { return };
+    if out.wants_tokens() && tree.has_grafts {
+        let Some(whole) = GRAMMAR.parse(out.text(), 0, &out.budget) else { return };
+        tree.parsed = whole.parsed;
+    }
     out.adopt(&tree);
     let modules = vec![(ScopeId::FILE, String::new())];
     let mut lowering = Lowering {

@@ -1,5 +1,6 @@
 use expect_test::expect;
 
+use super::{Field, GRAMMAR, Kind, token_trees};
 use crate::fixture::{check, check_outline, check_references};
 
 #[test]
@@ -373,18 +374,21 @@ cfg_rt! {
 fn size() {
     select! { r#type = first(r##"a"# )"##) => second(), else => x.0.third::<u8>(br"\") }
     if !(size()) && 1 != (size()) { pin!(élan); }
-    vec![1; size()]; odd!(~ size()); lazy_static! { static ref ALL: Vec<u8> = size(); }
+    vec![1; size()]; lazy_static! { static ref ALL: Vec<u8> = size(); }
 }
-macro_rules! again { (inner!(a)) => { inner!($a, size()); inner!(size()) }; }
+macro_rules! again { (a) => { inner!($a, size()); inner!(size()) }; }
 "####;
+    let budget = &crate::budget::Budget::default();
+    let shape = |tree: crate::syntax::Tree<Kind, Field>| {
+        let nodes = tree.root().descendants().filter(|node| matches!(node.kind(), Kind::Identifier | Kind::TokenTree));
+        let nodes = Vec::from_iter(nodes.map(|node| (node.kind(), node.span(), node.children().count() > 0)));
+        (nodes, tree.comments, tree.regions, tree.broken)
+    };
+    assert!(token_trees::parse(whole, 0, budget).unwrap().has_grafts);
     // Half-typed too: every start of it.
-    for end in whole.char_indices().map(|(at, _)| at).filter(|&at| whole[at..].starts_with([' ', '\n'])) {
-        let [grafted, plain] =
-            [false, true].map(|for_digest| super::RUST.lowered(&whole[..end], for_digest).unwrap().0);
-        assert_eq!(grafted.outline.broken_lines.is_empty(), plain.outline.broken_lines.is_empty(), "{}", &whole[..end]);
-        if plain.outline.broken_lines.is_empty() {
-            assert_eq!(grafted, plain, "{}", &whole[..end]);
-        }
+    for text in whole.match_indices([' ', '\n']).map(|(end, _)| &whole[..end]) {
+        let (grafted, plain) = (token_trees::parse(text, 0, budget), GRAMMAR.parse(text, 0, budget));
+        assert_eq!(grafted.map(shape), plain.map(shape), "{text}");
     }
 }
 

@@ -13,15 +13,14 @@ use rmcp::service::ServerInitializeError;
 use self::root::Root;
 use self::server::Server;
 use self::stdio::Stdio;
-use crate::job;
+
 use crate::output::{Failure, internal};
+use crate::{job, memory};
 
 /// Serves one client on stdin and stdout, until it leaves.
 pub(crate) fn serve(root: Option<&Path>, watch: bool) -> Result<(), Failure> {
     let time_limit = job::time_limit()?;
-    // Huge pages speed a short command up, but would add a third to what a server holds.
-    #[cfg(target_os = "linux")]
-    rustix::thread::disable_transparent_huge_pages(true).ok();
+    memory::keep_small();
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
     let outcome = runtime.block_on(async {
         match Server::new(Root::open(root, watch), time_limit).serve(Stdio::open()).await {
