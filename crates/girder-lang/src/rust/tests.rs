@@ -410,6 +410,10 @@ fn drain(mut shared: &Pipe, mut owned: Pipe) {
     owned.flush();
 }
 "#,
-        expect![""],
+        expect![[r#"
+            lib.rs:7 flush -> lib.rs Pipe.Write.flush~1
+            lib.rs:10 flush -> lib.rs Pipe.Write.flush~1
+            lib.rs:11 flush -> lib.rs Pipe.Write.flush~2
+        "#]],
     );
 }
