@@ -6,7 +6,7 @@ pub(crate) const MAX_CHARACTERS: usize = 1500;
 const CODE_WIDTH: usize = 80;
 const MAX_ALARMS: usize = 8;
 pub(crate) const MAX_SITES: usize = 12;
-const MAX_DOUBTFUL_SITES: usize = 4;
+pub(crate) const MAX_DOUBTFUL_SITES: usize = 4;
 const MAX_CHANGES: usize = 5;
 
 #[derive(Default)]

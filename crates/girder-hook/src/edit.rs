@@ -23,7 +23,7 @@ pub(crate) fn advise(edits: Vec<Edit>, home: &Path, say: impl Fn(String, bool)) 
     let inside =
         |path| Saved::around(path, home).filter(|(other, _)| other.root() == saved.root()).map(|(_, path)| path);
     let paths: Vec<_> = edits.iter().map(|edit| inside(&edit.old_path).zip(inside(&edit.path))).collect();
-    let graph = Graph::new(Arc::new(saved.snapshot().ok()?));
+    let graph = Graph::hasty(Arc::new(saved.snapshot().ok()?));
     let located = paths.into_iter().zip(edits).filter_map(|(paths, edit)| Some((paths?, edit)));
     let parsed = located.map(|((old, new), edit)| EditedFile::parse(old, new, edit, &graph));
     let mut files = parsed.collect::<Option<Vec<_>>>()?;

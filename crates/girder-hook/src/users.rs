@@ -8,11 +8,11 @@ use std::sync::Arc;
 use girder_index::{Control, Posting, read_source};
 use girder_model::{Certainty, DefFlags, DefKind, Definition, Rule, SiteKind};
 use girder_query::{
-    ChangeKind, Error, Fit, Former, Graph, Meaning, Mention, NodeId, Result, SignatureChange, Site, Source, folder_of,
-    module_name, shared_name, word_offsets,
+    ChangeKind, Error, Fit, Former, Graph, Meaning, Mention, NodeId, Result, SignatureChange, Site, SiteId, Source,
+    folder_of, module_name, shared_name, word_offsets,
 };
 
-use crate::advisory::MAX_SITES;
+use crate::advisory::{MAX_DOUBTFUL_SITES, MAX_SITES};
 use crate::change::{Change, EditedFile, Version};
 
 /// Ordered as they are shown.
@@ -26,8 +26,8 @@ pub(crate) struct User {
     pub(crate) place: String,
     pub(crate) owner: Option<String>,
     pub(crate) code: String,
-    /// Where its code is to be read, if it has not been.
-    unread: Option<(NodeId, usize)>,
+    /// Where its owner and its code are to be read, if they have not been.
+    unread: Option<SiteId>,
 }
 
 #[derive(Default)]
@@ -93,9 +93,11 @@ impl<'a> Finder<'a> {
         let mut seen = HashSet::new();
         users.listed.retain(|user| seen.insert((user.path.clone(), user.line)));
         for alike in users.listed.chunk_by_mut(|a, b| a.is_doubtful == b.is_doubtful) {
-            for user in alike.iter_mut().take(MAX_SITES) {
-                if let Some((file, offset)) = user.unread {
-                    user.code = line_around(&self.graph.text(file)?, offset);
+            let shown = if alike[0].is_doubtful { MAX_DOUBTFUL_SITES } else { MAX_SITES };
+            for user in alike.iter_mut().take(shown) {
+                if let Some(site) = user.unread {
+                    let Mention { offset, owner, .. } = self.graph.mention(self.graph.site(site));
+                    (user.owner, user.code) = (owner, line_around(&self.graph.text(site.file())?, offset));
                 }
             }
         }
@@ -157,7 +159,9 @@ impl<'a> Finder<'a> {
     }
 
     fn beside(&self, path: &str) -> impl Iterator<Item = NodeId> {
-        self.graph.files().filter(move |&file| folder_of(&self.graph.node(file).file.path) == folder_of(path))
+        let folder = folder_of(path);
+        let is_beside = move |other: &str| other.starts_with(folder) && folder_of(other) == folder;
+        self.graph.files().filter(move |&file| is_beside(&self.graph.node(file).file.path))
     }
 
     fn files_with(&self, posting: Posting) -> Result<Vec<NodeId>> {
@@ -225,9 +229,9 @@ impl<'a> Finder<'a> {
         let indexed = self.graph.node(file).file;
         // Every use of a lost name counts, and few are shown.
         if search.change.takes_name && !sites.is_empty() && self.graph.snapshot().is_untouched(indexed) {
-            let user = |&(site, is_doubtful): &(Site, bool)| {
-                let mention = self.graph.mention(site);
-                User { unread: Some((file, mention.offset)), ..User::without_code(&indexed.path, mention, is_doubtful) }
+            let user = |&(site, is_doubtful): &(Site, bool)| User {
+                unread: Some(site.id),
+                ..User::at(&indexed.path, site.link.line, is_doubtful)
             };
             return Ok(sites.iter().map(user).collect());
         }
@@ -332,17 +336,21 @@ impl Search<'_> {
 
 impl User {
     fn new(path: &str, text: &str, mention: Mention, is_doubtful: bool) -> Self {
-        Self { code: line_around(text, mention.offset), ..Self::without_code(path, mention, is_doubtful) }
+        Self {
+            code: line_around(text, mention.offset),
+            owner: mention.owner,
+            ..Self::at(path, mention.line, is_doubtful)
+        }
     }
 
-    fn without_code(path: &str, mention: Mention, is_doubtful: bool) -> Self {
+    fn at(path: &str, line: u32, is_doubtful: bool) -> Self {
         Self {
             is_doubtful,
             is_test: girder_lang::language_of(path).is_some_and(|language| language.is_test_file(path)),
             path: path.to_owned(),
-            line: mention.line,
-            place: format!("{path}:{}", mention.line),
-            owner: mention.owner,
+            line,
+            place: format!("{path}:{line}"),
+            owner: None,
             code: String::new(),
             unread: None,
         }

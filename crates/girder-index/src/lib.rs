@@ -15,6 +15,7 @@
 
 mod affected;
 mod catalog;
+mod concordance;
 mod content;
 mod control;
 mod error;
@@ -36,6 +37,7 @@ mod terms;
 mod watch;
 mod words;
 
+pub use concordance::{Concordance, FileRows, Occurrence};
 pub use content::{MAX_FILE_BYTES, SkipReason, Skipped, read_source};
 pub use control::{Control, Progress};
 pub use error::{Error, Result};
@@ -46,5 +48,5 @@ pub use postings::Posting;
 pub use root::{cache_folder, find_root, home};
 pub use saved::Saved;
 pub use snapshot::{File, Snapshot};
-pub use terms::{Counts, Field, FileTerms, Row, Term, TermSet};
+pub use terms::{Counts, Field, Row, Term};
 pub use words::split_words;

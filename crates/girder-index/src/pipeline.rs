@@ -20,7 +20,8 @@ use crate::family::Family;
 use crate::pool::lock;
 use crate::reuse::Earlier;
 use crate::store::{Blob, Reader, Write, Writer};
-use crate::{Control, FileTerms, Result, SkipReason, on_big_stack, postings};
+use crate::terms::FileTerms;
+use crate::{Control, Result, SkipReason, on_big_stack, postings};
 
 const KEPT_TEXTS: usize = 64;
 

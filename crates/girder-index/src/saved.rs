@@ -38,10 +38,11 @@ impl Saved {
         Listing::leaves_out(&self.root, path)
     }
 
-    /// [`Snapshot::text`] is [`Stale`](crate::Error::Stale) for the files that have changed since.
+    /// [`Snapshot::text`] is [`Stale`](crate::Error::Stale) for the files that have changed since. It knows
+    /// of no file but sources and manifests.
     pub fn snapshot(&self) -> Result<Snapshot> {
         let reader = self.disk.peek()?;
-        let catalog = reader.catalog()?;
+        let catalog = reader.catalog_without_listing()?;
         Ok(Snapshot::new(&self.root, reader, &catalog, RefreshStats::default(), None))
     }
 }

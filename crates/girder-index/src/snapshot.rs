@@ -19,7 +19,7 @@ use crate::pool::lock;
 use crate::postings::file_of;
 use crate::stamp::Stamp;
 use crate::store::{Part, Reader};
-use crate::{Error, FileTerms, Posting, RefreshStats, Result, Skipped};
+use crate::{Concordance, Error, Posting, RefreshStats, Result, Skipped};
 
 /// Beyond this, texts are forgotten, so that one search through a project does not keep all of it.
 const CACHED_TEXT_BYTES: usize = 4 << 20;
@@ -73,7 +73,8 @@ pub struct Snapshot {
     /// By position in `files`.
     cached: Vec<OnceLock<Box<Cached>>>,
     recent: Mutex<RecentTexts>,
-    terms: OnceLock<Vec<FileTerms>>,
+    concordance: OnceLock<Concordance>,
+    making_concordance: Mutex<()>,
     postings: OnceLock<Box<[i64]>>,
     lookups: AtomicUsize,
     /// By id.
@@ -124,7 +125,8 @@ impl Snapshot {
             reader,
             cached,
             recent: Mutex::default(),
-            terms: OnceLock::new(),
+            concordance: OnceLock::new(),
+            making_concordance: Mutex::default(),
             postings: OnceLock::new(),
             lookups: AtomicUsize::new(0),
             positions,
@@ -204,7 +206,7 @@ impl Snapshot {
 
     /// Every file that has the posting, and rarely one that does not; ordered by path.
     pub fn files_with(&self, posting: Posting) -> Result<Vec<FileId>> {
-        let mut files = match self.all_postings()? {
+        let files: Vec<FileId> = match self.all_postings()? {
             Some(all) => {
                 let range = posting.key().range();
                 let from = all[all.partition_point(|other| other < range.start())..].iter();
@@ -212,20 +214,21 @@ impl Snapshot {
             }
             None => self.checked(self.reader.files_with(posting.key()))?,
         };
-        files.retain(|file| self.position(*file).is_some());
-        files.sort_unstable_by_key(|&file| self.position(file));
-        Ok(files)
+        let mut placed: Vec<_> = files.into_iter().filter_map(|file| Some((self.position(file)?, file))).collect();
+        placed.sort_unstable_by_key(|&(position, _)| position);
+        Ok(placed.into_iter().map(|(_, file)| file).collect())
     }
 
-    /// Of each of [`Self::files`].
-    pub fn terms(&self) -> Result<&[FileTerms]> {
-        if let Some(terms) = self.terms.get() {
-            return Ok(terms);
+    pub fn concordance(&self) -> Result<&Concordance> {
+        // Too large for two threads to make one each.
+        let _turn = lock(&self.making_concordance);
+        if let Some(concordance) = self.concordance.get() {
+            return Ok(concordance);
         }
         let mut all = self.checked(self.reader.all(Part::Terms, |blob| blob.decode()))?;
         let take = |file: &File| all.remove(&file.id).ok_or(Error::Damaged("a record is missing"));
         let terms = self.checked(self.files.iter().map(take).collect())?;
-        Ok(self.terms.get_or_init(|| terms))
+        Ok(self.concordance.get_or_init(|| Concordance::new(terms)))
     }
 
     pub fn regions(&self, id: FileId) -> Result<Vec<Region>> {

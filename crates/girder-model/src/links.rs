@@ -4,7 +4,9 @@
 //! ([`Dispatch`]) and candidates by name ([`Guess`]) are stored as questions and expanded when asked, since sites
 //! times candidates grows quadratically.
 
+use compact_str::CompactString;
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use crate::{DefId, Target};
 
@@ -55,18 +57,19 @@ pub enum SiteKind {
     Import,
 }
 
+/// A query reads many thousands, so the usual one needs no allocation.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Answer {
     /// The last identifier as written, or an imported module's path.
-    pub name: String,
+    pub name: CompactString,
     /// Before expansion. `Must` and `External` become `May` when `dispatches` adds a target.
     pub certainty: Certainty,
     pub rule: Rule,
     /// In the usual build: every feature on, no custom flag set. In code that it leaves out, in any build.
-    pub targets: Vec<Target>,
+    pub targets: SmallVec<[Target; 2]>,
     /// What the name means instead under other features, flags or platforms.
-    pub in_other_builds: Vec<Target>,
-    pub dispatches: Vec<Dispatch>,
+    pub in_other_builds: Box<[Target]>,
+    pub dispatches: Box<[Dispatch]>,
     /// With `Unknown`: which definitions of this name, in the same language family, could be meant too.
     pub guess: Option<Guess>,
 }

@@ -122,7 +122,8 @@ pub(crate) struct FileCache {
 
 pub struct Graph {
     snapshot: Arc<Snapshot>,
-
+    /// A file's outline is read with its sites, so that no node can fail to be read later.
+    pub(crate) is_wary: bool,
     pub(crate) caches: Vec<FileCache>,
     pub(crate) manifests: OnceLock<Manifests>,
     named: Memo<String, NodeId>,
@@ -131,6 +132,7 @@ pub struct Graph {
     pub(crate) dispatching_sites: Memo<String, SiteId>,
     pub(crate) typed_uses: Memo<NodeId, Use>,
     pub(crate) dependents: Memo<NodeId, Edge>,
+    pub(crate) loaders: Memo<NodeId, Edge>,
     pub(crate) guessers: Memo<Shape, Edge>,
     pub(crate) unseen: Memo<NodeId, Edge>,
     pub(crate) loaders_by_name: Memo<NodeId, NodeId>,
@@ -155,6 +157,7 @@ impl Graph {
         Self {
             caches: snapshot.files().iter().map(|_| FileCache::default()).collect(),
             snapshot,
+            is_wary: true,
             manifests: OnceLock::new(),
             named: Memo::default(),
             dispatched: Memo::default(),
@@ -162,6 +165,7 @@ impl Graph {
             dispatching_sites: Memo::default(),
             typed_uses: Memo::default(),
             dependents: Memo::default(),
+            loaders: Memo::default(),
             guessers: Memo::default(),
             unseen: Memo::default(),
             loaders_by_name: Memo::default(),
@@ -176,6 +180,11 @@ impl Graph {
             central: Memo::default(),
             manifest_faults: OnceLock::new(),
         }
+    }
+
+    /// Reads less, and may panic where a damaged store would otherwise be an error.
+    pub fn hasty(snapshot: Arc<Snapshot>) -> Self {
+        Self { is_wary: false, ..Self::new(snapshot) }
     }
 
     /// The manifests that do not parse, ordered by path.
@@ -274,8 +283,7 @@ impl Graph {
 
     /// The files that may have a posting, by path.
     pub(crate) fn files_with(&self, posting: Posting) -> Result<Vec<NodeId>> {
-        let files = self.snapshot.files_with(posting)?;
-        Ok(sorted(files.into_iter().filter_map(|file| self.file_node(file)).collect()))
+        Ok(self.snapshot.files_with(posting)?.into_iter().filter_map(|file| self.file_node(file)).collect())
     }
 
     pub(crate) fn node_of(&self, target: Target) -> Result<Option<NodeId>> {

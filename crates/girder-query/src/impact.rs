@@ -4,24 +4,19 @@
 //! that a library calls, a file's top-level code. Each edge has a cost that grows with its doubt, so the cheapest
 //! path is the likeliest one.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 use std::sync::Arc;
 
 use girder_index::Control;
 use girder_model::{Certainty, DefFlags, DefId, DefKind, SiteKind};
-use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::error::proceed;
 use crate::graph::sorted;
 use crate::paths::folder_of;
+use crate::reach::{Breadth, Reached};
 use crate::sites::Shape;
 use crate::{Basis, Graph, Node, NodeId, Related, Relatives, Result, Use};
 
-const UNSEEN_DOUBT: u32 = 20;
-/// How many arrivals have their edges found at once, in parallel.
-const READ_AHEAD: usize = 96;
+pub(crate) const GUESS_DOUBT: u32 = 8;
+pub(crate) const UNSEEN_DOUBT: u32 = 20;
 
 /// Why one node depends on another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -64,10 +59,10 @@ impl Tie {
 /// Leads to a dependent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Edge {
-    node: NodeId,
+    pub(crate) node: NodeId,
     tie: Tie,
-    certainty: Certainty,
-    cost: u32,
+    pub(crate) certainty: Certainty,
+    pub(crate) cost: u32,
     /// One of the sites that make it.
     site: Option<Use>,
 }
@@ -75,64 +70,6 @@ pub(crate) struct Edge {
 impl Edge {
     pub(crate) fn unseen(node: NodeId, tie: Tie) -> Self {
         Self { cost: tie.cost() + UNSEEN_DOUBT, ..edge(node, tie, Certainty::Unknown) }
-    }
-}
-
-/// Which edges a search follows.
-#[derive(Clone, Copy, PartialEq)]
-enum Breadth {
-    /// For no more than this many steps.
-    Shown(u32),
-    UnseenToo,
-}
-
-impl Breadth {
-    fn goes_past(self, arrival: &Reached) -> bool {
-        !matches!(self, Self::Shown(steps) if arrival.depth >= steps)
-    }
-}
-
-/// A way in which a change arrives at a node.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Reached {
-    /// The lower, the likelier.
-    pub(crate) cost: u32,
-    pub certainty: Certainty,
-    pub depth: u32,
-    pub node: NodeId,
-    /// The arrival before this one, as a position among all of them.
-    pub(crate) previous: Option<usize>,
-    /// The edge from that arrival.
-    edge: Option<Edge>,
-}
-
-impl Reached {
-    /// An arrival with no path before it.
-    pub fn start(node: NodeId, certainty: Certainty, cost: u32) -> Self {
-        Self { cost, certainty, depth: 0, node, previous: None, edge: None }
-    }
-}
-
-/// Arrivals, the cheapest first. A node recurs only where a dearer path is more certain.
-pub(crate) struct Reach {
-    pub(crate) arrivals: Vec<Reached>,
-    /// The position of each node's most certain arrival.
-    surest: FxHashMap<NodeId, usize>,
-    /// False if the search stopped with arrivals still to come.
-    pub(crate) is_whole: bool,
-}
-
-impl Reach {
-    /// Each node's cheapest arrival, with the certainty of its surest.
-    pub(crate) fn nodes(&self) -> impl Iterator<Item = Reached> {
-        let mut seen = FxHashSet::default();
-        let first = self.arrivals.iter().filter(move |arrival| seen.insert(arrival.node));
-        first.map(|arrival| Reached { certainty: self.arrivals[self.surest[&arrival.node]].certainty, ..*arrival })
-    }
-
-    /// An arrival and those before it, back to where the change began.
-    pub(crate) fn trail(&self, last: Reached) -> impl Iterator<Item = Reached> {
-        std::iter::successors(Some(last), |arrival| Some(self.arrivals[arrival.previous?]))
     }
 }
 
@@ -156,7 +93,7 @@ impl Graph {
             seen += usize::from(arrival.depth > 0);
             seen > most
         };
-        let reach = self.reach(starts, Breadth::Shown(depth), control, stops_at, |_| Some(1))?;
+        let reach = self.reach(starts, Breadth::Shown(depth), control, stops_at, |_| true)?;
         let mut items: Vec<Related> = (reach.nodes())
             .filter(|arrival| arrival.depth > 0)
             .map(|arrival| {
@@ -183,13 +120,7 @@ impl Graph {
         let origins = self.whole(from)?;
         for loosest in [Tie::Encloses, Tie::UsesValue] {
             let goals = self.whole(to)?.into_iter().map(|node| Reached::start(node, Certainty::Must, 0));
-            let reach = self.reach(
-                goals,
-                Breadth::Shown(u32::MAX),
-                control,
-                |_| false,
-                |edge| (edge.tie <= loosest).then_some(1),
-            )?;
+            let reach = self.reach(goals, Breadth::Shown(u32::MAX), control, |_| false, |edge| edge.tie <= loosest)?;
             let arrivals = origins.iter().filter_map(|origin| Some(reach.arrivals[*reach.surest.get(origin)?]));
             let Some(first) = arrivals.min_by_key(|arrival| (arrival.certainty, arrival.depth)) else { continue };
             let mut items = Vec::new();
@@ -220,86 +151,10 @@ impl Graph {
         Ok(nodes)
     }
 
-    /// Follows dependents from the cheapest arrival on. `price` gives an edge's cost, or none to leave it.
-    fn reach(
-        &self,
-        starts: impl IntoIterator<Item = Reached>,
-        breadth: Breadth,
-        control: &Control,
-        mut stops_at: impl FnMut(&Reached) -> bool,
-        price: impl Fn(&Edge) -> Option<u32>,
-    ) -> Result<Reach> {
-        let mut reach = Reach { arrivals: Vec::new(), surest: FxHashMap::default(), is_whole: true };
-        let mut queue: BinaryHeap<_> = starts.into_iter().map(Reverse).collect();
-        // The least cost queued for each node at each certainty or better, to keep hopeless arrivals out.
-        let mut queued = FxHashMap::<NodeId, [u32; 4]>::default();
-        let (mut shapes, mut read_to) = (FxHashSet::default(), 0);
-        while let Some(Reverse(arrival)) = queue.pop() {
-            proceed(control)?;
-            if reach.surest.get(&arrival.node).is_some_and(|&best| reach.arrivals[best].certainty <= arrival.certainty)
-            {
-                continue;
-            }
-            if stops_at(&arrival) {
-                reach.is_whole = false;
-                break;
-            }
-            let previous = reach.arrivals.len();
-            reach.surest.insert(arrival.node, previous);
-            reach.arrivals.push(arrival);
-            if !breadth.goes_past(&arrival) {
-                continue;
-            }
-            if previous >= read_to && queue.len() >= READ_AHEAD {
-                self.read_ahead(&mut queue, breadth);
-                read_to = previous + READ_AHEAD;
-            }
-            // Namesakes share their guessing sites, and the first to arrive is the cheapest way to all of them.
-            let is_first = Shape::of(self.node(arrival.node)).is_some_and(|shape| shapes.insert(shape));
-            let guessers = if is_first { self.guessers(arrival.node)? } else { Arc::default() };
-            let unseen =
-                if breadth == Breadth::UnseenToo { self.unseen_dependents(arrival.node)? } else { Arc::default() };
-            for edge in self.dependents(arrival.node)?.iter().chain(guessers.iter()).chain(unseen.iter()) {
-                let Some(cost) = price(edge).map(|cost| arrival.cost + cost) else { continue };
-                let certainty = arrival.certainty.max(edge.certainty);
-                let least = &mut queued.entry(edge.node).or_insert([u32::MAX; 4])[certainty as usize..];
-                if cost < least[0] {
-                    least.iter_mut().for_each(|least| *least = cost.min(*least));
-                    let (depth, node, previous) = (arrival.depth + 1, edge.node, Some(previous));
-                    queue.push(Reverse(Reached { cost, certainty, depth, node, previous, edge: Some(*edge) }));
-                }
-            }
-        }
-        Ok(reach)
-    }
-
-    /// Fills the caches for the next arrivals. A failure is met again when its turn comes.
-    fn read_ahead(&self, queue: &mut BinaryHeap<Reverse<Reached>>, breadth: Breadth) {
-        let next: Vec<_> = std::iter::from_fn(|| queue.pop()).take(READ_AHEAD).collect();
-        next.par_iter().filter(|Reverse(arrival)| breadth.goes_past(arrival)).for_each(|Reverse(arrival)| {
-            self.dependents(arrival.node).ok();
-            self.guessers(arrival.node).ok();
-            if breadth == Breadth::UnseenToo {
-                self.unseen_dependents(arrival.node).ok();
-            }
-        });
-        queue.extend(next);
-    }
-
-    /// Everything that a change can arrive at, the likeliest first, up to the arrival that it `stops_at`.
-    pub(crate) fn reach_all(
-        &self,
-        starts: Vec<Reached>,
-        stops_at: impl FnMut(&Reached) -> bool,
-        control: &Control,
-    ) -> Result<Reach> {
-        self.reach(starts, Breadth::UnseenToo, control, stops_at, |edge| Some(edge.cost))
-    }
-
-    /// All but those that only guess at a node.
-    fn dependents(&self, id: NodeId) -> Result<Arc<[Edge]>> {
+    /// All but those that only guess at a node, or load it.
+    pub(crate) fn dependents(&self, id: NodeId) -> Result<Arc<[Edge]>> {
         self.dependents.get(&id, || {
-            let mut edges = if id.is_file() { self.loaders(id)? } else { self.users(id, &self.typed_uses(id)?)? };
+            let mut edges = if id.is_file() { Vec::new() } else { self.users(id, &self.typed_uses(id)?)? };
             // A guess is no reason to rule out a caller that cannot be seen.
             let is_unused = edges.iter().all(|edge| edge.node == id);
             edges.extend(self.unwritten_user(self.node(id), is_unused)?);
@@ -308,15 +163,13 @@ impl Graph {
                     edges.push(edge(child, Tie::RunsWithin, Certainty::May));
                 }
             }
-            let mut edges = sorted(edges);
-            edges.dedup_by_key(|edge| (edge.node, edge.tie, edge.certainty));
-            Ok(edges)
+            Ok(distinct(edges))
         })
     }
 
-    fn guessers(&self, id: NodeId) -> Result<Arc<[Edge]>> {
+    pub(crate) fn guessers(&self, id: NodeId) -> Result<Arc<[Edge]>> {
         let Some(shape) = Shape::of(self.node(id)) else { return Ok(Arc::default()) };
-        self.guessers.get(&shape, || Ok(sorted(self.users(id, &self.guessed_uses(id)?)?)))
+        self.guessers.get(&shape, || Ok(distinct(self.users(id, &self.guessed_uses(id)?)?)))
     }
 
     fn users(&self, id: NodeId, uses: &[Use]) -> Result<Vec<Edge>> {
@@ -334,7 +187,7 @@ impl Graph {
             let doubt = match certainty {
                 Certainty::Must => 0,
                 Certainty::May => 2 + 5 * choices,
-                _ => 8 + 10 * choices,
+                _ => GUESS_DOUBT + 10 * choices,
             };
             edges.push(Edge { node: site.owner(), tie, certainty, cost: tie.cost() + doubt, site: Some(found) });
         }
@@ -342,7 +195,11 @@ impl Graph {
     }
 
     /// Whatever needs a file's top-level code to have run.
-    fn loaders(&self, file: NodeId) -> Result<Vec<Edge>> {
+    pub(crate) fn loaders(&self, file: NodeId) -> Result<Arc<[Edge]>> {
+        self.loaders.get(&file, || self.find_loaders(file).map(distinct))
+    }
+
+    fn find_loaders(&self, file: NodeId) -> Result<Vec<Edge>> {
         let users = self.uses_of_file(file)?.into_iter().map(|found| (self.site(found.site).owner(), found.certainty));
         let mut edges: Vec<Edge> = users.map(|(user, sure)| edge(user, Tie::Loads, sure.max(Certainty::May))).collect();
         // A runner loads support files by their place, with no import to show it.
@@ -395,4 +252,11 @@ impl Graph {
 
 fn edge(node: NodeId, tie: Tie, certainty: Certainty) -> Edge {
     Edge { node, tie, certainty, cost: tie.cost(), site: None }
+}
+
+/// The cheapest of each kind to each node.
+fn distinct(edges: Vec<Edge>) -> Vec<Edge> {
+    let mut edges = sorted(edges);
+    edges.dedup_by_key(|edge| (edge.node, edge.tie, edge.certainty));
+    edges
 }

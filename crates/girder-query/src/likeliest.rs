@@ -4,8 +4,8 @@ use girder_index::split_words;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::graph::sorted;
-use crate::impact::Reach;
 use crate::paths::stem_of;
+use crate::reach::Reach;
 use crate::{Graph, NodeId, Reached};
 
 /// How many tests are chosen to differ from each other, and from among how many.

@@ -146,7 +146,7 @@ impl Graph {
         sites.retain(|site| !(has_variant_calls && site.answer.name.starts_with(char::is_uppercase)));
         for site in sites {
             if self.meaning(site)?.1.is_empty() {
-                names.push(site.answer.name.clone());
+                names.push(site.answer.name.to_string());
             }
         }
         Ok(sorted(names))

@@ -42,7 +42,7 @@ impl Graph {
 
         Ok(match Role::of_path(&file.path) {
             Role::Own if file.language.is_test_file(&file.path) => Role::Test,
-            Role::Own if self.snapshot().terms()?[id.file as usize].is_generated => Role::Generated,
+            Role::Own if self.snapshot().concordance()?.files()[id.file as usize].is_generated => Role::Generated,
             role => role,
         })
     }

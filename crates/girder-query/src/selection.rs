@@ -5,8 +5,9 @@ use girder_model::Certainty;
 use rustc_hash::FxHashSet;
 
 use crate::graph::sorted;
-use crate::impact::{Reach, Tie};
+use crate::impact::Tie;
 use crate::paths::folder_of;
+use crate::reach::Reach;
 use crate::{ChangeKind, Graph, NodeId, Reached, Result, Review};
 
 /// Puts the tests that only a widening selects after those that the graph leads to.

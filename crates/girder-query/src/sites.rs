@@ -215,8 +215,9 @@ impl Graph {
     }
 
     fn links(&self, id: NodeId) -> Result<&Links> {
-        // Owners become nodes, which rely on the outline having been read.
-        self.outline(id)?;
+        if self.is_wary {
+            self.outline(id)?;
+        }
         Ok(self.snapshot().links(self.file(id).id)?)
     }
 

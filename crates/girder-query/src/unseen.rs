@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use girder_index::{Posting, Term, TermSet};
+use girder_index::{Posting, Term};
 use girder_lang::{Indirection, Preload};
 use girder_model::{Certainty, DefFlags, DefKind, SiteKind};
 
@@ -190,9 +190,9 @@ impl Graph {
     fn narrowed_to_word(&self, files: &[NodeId], word: &str) -> Result<Vec<NodeId>> {
         let mut files = files.to_vec();
         if files.len() > FILES_TO_READ {
-            let terms = self.snapshot().terms()?;
-            for part in Term::all_in(word).into_iter().map(|part| TermSet::from_iter([part])) {
-                files.retain(|file| terms[file.file as usize].rows_with(&part).next().is_some());
+            let concordance = self.snapshot().concordance()?;
+            for part in Term::all_in(word) {
+                files.retain(|file| concordance.occurrences_in(file.file as usize, part, 0).next().is_some());
             }
         }
         Ok(files)

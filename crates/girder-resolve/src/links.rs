@@ -90,7 +90,8 @@ impl<'a> Resolver<'a> {
                 let answer = *numbers.entry(outcome).or_insert_with_key(|outcome| {
                     let Outcome { name, certainty, rule, targets, in_other_builds, dispatches, guess } =
                         outcome.clone();
-                    let (name, targets) = (unit.name(name).text.to_owned(), targets.into_vec());
+                    let name = unit.name(name).text.into();
+                    let (in_other_builds, dispatches) = (in_other_builds.into(), dispatches.into());
                     links.answers.push(Answer { name, certainty, rule, targets, in_other_builds, dispatches, guess });
                     links.answers.len() as u32 - 1
                 });

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};
+use std::ops::Range;
 use std::sync::Arc;
 
 use girder_index::Control;
@@ -106,12 +107,16 @@ impl<'a> Call<'a> {
         Ok(views::signature(self.text(id)?.get(definition.signature.range()).unwrap_or(""), definition.kind))
     }
 
+    /// The positions that `offset` and `limit` ask for.
+    pub(crate) fn window(&self, default_limit: u32) -> Range<usize> {
+        let offset = self.arguments.integer("offset").unwrap_or(0) as usize;
+        offset..offset.saturating_add(self.arguments.bound("limit", default_limit) as usize)
+    }
+
     /// The part of a list that `limit` and `offset` ask for.
     pub(crate) fn page<'l, T>(&self, list: &'l [T], default_limit: u32) -> (&'l [T], Page) {
-        let offset = self.arguments.integer("offset").unwrap_or(0) as usize;
-        let rest = list.get(offset..).unwrap_or_default();
-        let limit = self.arguments.bound("limit", default_limit) as usize;
-        (&rest[..rest.len().min(limit)], Page { total: list.len(), offset })
+        let Range { start, end } = self.window(default_limit);
+        (list.get(start..end.min(list.len())).unwrap_or_default(), Page { total: list.len(), offset: start })
     }
 
     /// What the index lacks that could hold a use or definition of `name`, or with none, anything at all.

@@ -35,6 +35,11 @@ impl Reader {
     }
 
     pub(crate) fn catalog(&self) -> Result<Catalog> {
+        let listing = Arc::new(meta(&lock(&self.connection), "listing")?);
+        Ok(Catalog { listing, ..self.catalog_without_listing()? })
+    }
+
+    pub(crate) fn catalog_without_listing(&self) -> Result<Catalog> {
         let connection = lock(&self.connection);
         let mut select = connection.prepare("SELECT data FROM entries")?;
         let decode = |row: &Row| decode::<Entry>(row.get_ref(0)?.as_bytes().unwrap_or_default());
@@ -43,7 +48,7 @@ impl Reader {
             return Err(Error::Damaged("files are missing from it"));
         }
         entries.sort_unstable_by(|a, b| a.path.cmp(&b.path));
-        Ok(Catalog { version: self.version, listing: Arc::new(meta(&connection, "listing")?), entries })
+        Ok(Catalog { version: self.version, listing: Arc::default(), entries })
     }
 
     /// One file's entry. A path is stored as its bytes, so only the rows that hold those are decoded.

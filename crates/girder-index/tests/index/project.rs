@@ -109,13 +109,13 @@ fn label(snapshot: &Snapshot, target: Target) -> String {
 /// Each definition that has a word, with the fields that it is in.
 pub(crate) fn with_word(snapshot: &Snapshot, word: &str) -> Vec<String> {
     let mut found = Vec::new();
-    for (file, terms) in snapshot.files().iter().zip(snapshot.terms().unwrap()) {
-        for (_, row, counts) in terms.rows_with(&[Term::of(word)].into_iter().collect()) {
-            let Some(def) = terms.rows[row].def else { continue };
-            let name = &snapshot.outline(file.id).unwrap().definitions[def.index()].qualified;
-            let fields = Field::ALL.into_iter().filter(|&field| counts[field as usize] > 0);
-            found.push(fields.fold(format!("{}::{name}", file.path), |text, field| format!("{text} {field:?}")));
-        }
+    let concordance = snapshot.concordance().unwrap();
+    for (position, occurrence) in concordance.occurrences(Term::of(word), 0) {
+        let (file, terms) = (&snapshot.files()[position], &concordance.files()[position]);
+        let Some(def) = terms.rows[occurrence.row()].def else { continue };
+        let name = &snapshot.outline(file.id).unwrap().definitions[def.index()].qualified;
+        let fields = Field::ALL.into_iter().filter(|&field| occurrence.counts()[field as usize] > 0);
+        found.push(fields.fold(format!("{}::{name}", file.path), |text, field| format!("{text} {field:?}")));
     }
     found
 }

@@ -1,7 +1,8 @@
 //! What every search needs to know of the whole project.
 
-use girder_index::{Field, File, FileTerms, Row, Term, split_words};
+use girder_index::{Field, File, FileRows, Row, Term, split_words};
 use girder_model::DefFlags;
+use smallvec::SmallVec;
 
 use crate::Role;
 use crate::paths::{folder_of, stem_of};
@@ -19,15 +20,15 @@ pub(crate) struct Corpus {
 
 /// What a file's path says.
 pub(super) struct Place {
-    pub(super) path: Vec<Term>,
-    pub(super) name: Vec<Term>,
+    pub(super) path: SmallVec<[Term; 8]>,
+    pub(super) name: SmallVec<[Term; 4]>,
     pub(super) is_test: bool,
     /// Generated, vendored or an example.
     pub(super) is_aside: bool,
 }
 
 impl Corpus {
-    pub(super) fn new(files: &[File], terms: &[FileTerms]) -> Self {
+    pub(super) fn new(files: &[File], terms: &[FileRows]) -> Self {
         let places: Vec<_> = files.iter().zip(terms).map(|(file, terms)| Place::new(file, terms)).collect();
         let (mut rows, mut sums) = (0, [(0, 0); Field::COUNT]);
         for (place, row) in places.iter().zip(terms).flat_map(|(place, it)| it.rows.iter().map(move |row| (place, row)))
@@ -43,13 +44,13 @@ impl Corpus {
 }
 
 impl Place {
-    fn new(file: &File, terms: &FileTerms) -> Self {
-        let terms_of = |text| split_words(text).iter().map(|word| Term::of(word)).collect();
+    fn new(file: &File, terms: &FileRows) -> Self {
+        let terms_of = |text| split_words(text).into_iter().map(|word| Term::of(&word));
         let (folder, stem) = (folder_of(&file.path), stem_of(&file.path));
 
         Self {
-            path: terms_of(file.path.rsplit_once('.').map_or(&file.path, |(path, _)| path)),
-            name: terms_of(if INDEXES.contains(&stem) { stem_of(folder) } else { stem }),
+            path: terms_of(file.path.rsplit_once('.').map_or(&file.path, |(path, _)| path)).collect(),
+            name: terms_of(if INDEXES.contains(&stem) { stem_of(folder) } else { stem }).collect(),
             is_test: file.language.is_test_file(&file.path),
             is_aside: terms.is_generated || Role::of_path(&file.path) != Role::Own,
         }

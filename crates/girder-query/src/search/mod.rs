@@ -3,6 +3,7 @@
 //! Every definition with a word of the query is scored from the stored terms alone. Only the leaders are then looked
 //! at in the graph.
 
+mod bar;
 mod corpus;
 mod query;
 mod scoring;
@@ -10,14 +11,15 @@ mod text;
 
 use std::cmp::Reverse;
 
-use girder_index::{Control, Counts, Field, Posting};
+use girder_index::{Concordance, Control, Field, Occurrence, Posting};
 use girder_model::{DefFlags, SiteKind};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use self::bar::Bar;
 pub(crate) use self::corpus::Corpus;
-use self::query::Query;
-use self::scoring::{Occurrence, Scorer, occurrences};
+use self::query::{Form, Query};
+use self::scoring::{Scorer, in_row};
 pub use self::text::{Pattern, TextHit};
 use crate::error::proceed;
 use crate::memo::once;
@@ -41,6 +43,20 @@ pub struct Filter<'a> {
     pub path: Option<&'a str>,
     pub language: Option<&'a str>,
     pub exclude_tests: bool,
+}
+
+#[derive(Default)]
+pub struct Ranking {
+    /// The best first. Past those that were wanted, the weak ones are missing.
+    pub hits: Vec<Hit>,
+    pub total: usize,
+}
+
+impl Ranking {
+    fn join(mut self, other: Self) -> Self {
+        self.hits.extend(other.hits);
+        Self { total: self.total + other.total, ..self }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -78,43 +94,55 @@ pub struct WordMatch {
 }
 
 impl Graph {
-    /// Every definition that has one of a query's words, the best first.
-    pub fn search(&self, text: &str, filter: &Filter, control: &Control) -> Result<Vec<Hit>> {
+    /// Ranks the definitions that have one of a query's words, as far as the first `wanted`.
+    pub fn search(&self, text: &str, filter: &Filter, wanted: usize, control: &Control) -> Result<Ranking> {
+        // Sharing work out costs far less from one of the pool's own threads.
+        rayon::scope(|_| self.rank(text, filter, wanted.max(LEADERS), control))
+    }
+
+    fn rank(&self, text: &str, filter: &Filter, wanted: usize, control: &Control) -> Result<Ranking> {
         let exact = self.find_by_name(text.trim())?;
         // Whoever writes a name of the project's knows its words.
         let (query, is_searched) = (Query::new(text, exact.is_empty()), self.searched(filter)?);
-        let terms = self.snapshot().terms()?;
+        let concordance = self.snapshot().concordance()?;
+        let terms = concordance.files();
         let corpus = once(&self.corpus, || Ok(Corpus::new(self.snapshot().files(), terms)))?;
-        let found: Vec<Vec<Occurrence>> =
-            terms.par_iter().with_min_len(FILES_PER_JOB).map(occurrences(&query)).collect();
+        let (found, frequencies) = find(&query, corpus, concordance);
         proceed(control)?;
-        let mut frequencies = vec![0; query.forms.len()];
-        for ((place, terms), found) in corpus.places.iter().zip(terms).zip(&found) {
-            found.iter().for_each(|it| frequencies[it.form] += u32::from(!place.is_for_tests(&terms.rows[it.row])));
-        }
         let scorer = Scorer::new(&query, corpus, &frequencies);
         let scorer_of = |file: usize| scorer.in_file(&corpus.places[file], &terms[file].rows, &found[file]);
 
-        let hits_in = |file: usize| {
-            let (scorer, mut rows) = (scorer_of(file), Vec::from_iter(found[file].iter().map(|it| it.row)));
-            rows.sort_unstable();
-            rows.dedup();
-            rows.into_iter().filter_map(move |position| {
-                let row = &terms[file].rows[position];
-                let node = NodeId { file: file as u32, def: Some(row.def?) };
+        // An exact name leads whatever its strength, so then no hit can be left out.
+        let bar = Bar::new(if exact.is_empty() { wanted } else { usize::MAX });
+        let add_hits = |mut ranking: Ranking, file: usize| {
+            let (mut scorer, mut strongest) = (scorer_of(file), 0.0_f32);
+            for own in found[file].chunk_by(|a, b| a.row() == b.row()) {
+                let row = &terms[file].rows[own[0].row()];
+                let node = NodeId { file: file as u32, def: row.def };
                 let is_test = corpus.places[file].is_for_tests(row)
                     || row.flags.contains(DefFlags::TEST) && self.outline(node).is_ok() && self.node(node).is_test();
-                let scored = (!(is_test && filter.exclude_tests)).then(|| scorer.score(position, |_, _| ()))?;
-                let score = f64::from(scored.has_all_words && !is_test);
-                let mut hit = Hit { node, score, strength: scored.strength.into(), fit: scored.fit.into() };
-                hit.scale(1.0);
-                Some(hit)
-            })
+                if node.is_file() || is_test && filter.exclude_tests {
+                    continue;
+                }
+                ranking.total += 1;
+                if scorer.ceiling(row, own).is_none_or(|ceiling| ceiling >= bar.height()) {
+                    let scored = scorer.score(row, own, |_, _| ());
+                    let score = f64::from(scored.has_all_words && !is_test);
+                    let mut hit = Hit { node, score, strength: scored.strength.into(), fit: scored.fit.into() };
+                    hit.scale(1.0);
+                    ranking.hits.push(hit);
+                    strongest = strongest.max(scored.strength);
+                }
+            }
+            bar.raise(strongest);
+            ranking
         };
         let files = (0..terms.len()).into_par_iter().with_min_len(FILES_PER_JOB);
-        let mut hits: Vec<Hit> =
-            files.filter(|&file| is_searched[file] && !found[file].is_empty()).flat_map_iter(hits_in).collect();
+        let parts = files.filter(|&file| is_searched[file] && !found[file].is_empty()).fold(Ranking::default, add_hits);
+        let Ranking { mut hits, total } = parts.reduce(Ranking::default, Ranking::join);
         proceed(control)?;
+        hits.retain(|hit| hit.has_all_words() || hit.strength >= bar.height().into());
+        let left_out = total - hits.len();
         self.add_exact_names(exact, filter, &is_searched, &mut hits);
         sort(&mut hits);
 
@@ -122,27 +150,29 @@ impl Graph {
         let words_of = |hit: &Hit| {
             let (file, mut words) = (hit.node.file as usize, vec![0.0; query.words.len()]);
             if let Some(row) = terms[file].rows.iter().position(|row| row.def == hit.node.def) {
-                scorer_of(file).score(row, |word, gain| words[word] = gain);
+                scorer_of(file)
+                    .score(&terms[file].rows[row], in_row(&found[file], row), |word, gain| words[word] = gain);
             }
             words
         };
-        let words: Vec<_> = hits[..leaders].par_iter().map(words_of).collect();
+        let words: Vec<_> = hits[..leaders].iter().map(words_of).collect();
         self.weigh_neighbours(&mut hits[..leaders], &words)?;
         self.weigh_places(&query, &mut hits)?;
-        Ok(hits)
+        Ok(Ranking { total: hits.len() + left_out, hits })
     }
 
-    /// Where a definition has each of a query's words, in the field that says most.
-    pub fn word_matches(&self, text: &str, id: NodeId) -> Result<Vec<WordMatch>> {
-        let (query, terms) = (Query::new(text, true), &self.snapshot().terms()?[id.file as usize]);
-        let mut found = occurrences(&query)(terms);
-        found.retain(|found| terms.rows[found.row].def == id.def);
-        found.dedup_by_key(|found| query.forms[found.form].word);
-        let field = |counts: Counts| Field::ALL.into_iter().find(|&field| counts[field as usize] > 0);
-        let matched = |found: Occurrence| {
-            Some(WordMatch { word: query.forms[found.form].text.clone(), field: field(found.counts)? })
-        };
-        Ok(found.into_iter().filter_map(matched).collect())
+    /// Tells where a definition has each of a query's words, in the field that says most.
+    pub fn word_matches(&self, text: &str) -> Result<impl Fn(NodeId) -> Vec<WordMatch>> {
+        let (query, concordance) = (Query::new(text, true), self.snapshot().concordance()?);
+        Ok(move |id: NodeId| {
+            let (file, rows) = (id.file as usize, &concordance.files()[id.file as usize].rows);
+            let matched = |form: &Form| {
+                let found = concordance.occurrences_in(file, form.term, 0).find(|it| rows[it.row()].def == id.def)?;
+                let field = Field::ALL.into_iter().find(|&field| found.counts()[field as usize] > 0)?;
+                Some(WordMatch { word: form.text.clone(), field })
+            };
+            query.forms.chunk_by(|a, b| a.word == b.word).filter_map(|forms| forms.iter().find_map(matched)).collect()
+        })
     }
 
     fn add_exact_names(&self, exact: Vec<NodeId>, filter: &Filter, is_searched: &[bool], hits: &mut Vec<Hit>) {
@@ -229,6 +259,26 @@ impl Graph {
         }
         Ok(is_searched)
     }
+}
+
+/// A query's occurrences in each file, in order and labelled by form, and how many rows outside tests have each form.
+fn find(query: &Query, corpus: &Corpus, concordance: &Concordance) -> (Vec<Vec<Occurrence>>, Vec<u32>) {
+    let all = || query.forms.iter().enumerate().flat_map(|(label, form)| concordance.occurrences(form.term, label));
+    let mut counts = vec![0; corpus.places.len()];
+    all().for_each(|(file, _)| counts[file] += 1);
+    let mut found: Vec<_> = counts.into_iter().map(Vec::with_capacity).collect();
+    all().for_each(|(file, occurrence)| found[file].push(occurrence));
+
+    let none = || vec![0; query.forms.len()];
+    let files = (found.par_iter_mut().zip(&corpus.places).zip(concordance.files())).with_min_len(FILES_PER_JOB);
+    let parts = files.fold(none, |mut frequencies, ((found, place), file)| {
+        found.sort_unstable();
+        let outside_tests = found.iter().filter(|it| !place.is_test && !place.is_for_tests(&file.rows[it.row()]));
+        outside_tests.for_each(|it| frequencies[it.label()] += 1);
+        frequencies
+    });
+    let frequencies = parts.reduce(none, |a, b| a.iter().zip(b).map(|(a, b)| a + b).collect());
+    (found, frequencies)
 }
 
 fn sort(hits: &mut [Hit]) {

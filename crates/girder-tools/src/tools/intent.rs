@@ -60,7 +60,7 @@ pub(crate) fn subjects(call: &Call) -> Outcome<(Vec<NodeId>, Option<Choice>)> {
         }
         _ => return Err(ToolError::invalid("pass either `nodes` (names) or `intent` (a description)").into()),
     };
-    let hits = rank(call, intent, &Filter::default())?;
+    let hits = rank(call, intent, &Filter::default(), CANDIDATES)?.hits;
     let Some(best) = hits.first() else {
         let message = format!("no definition has any word of `{intent}`; try other words, or search_code in text mode");
         let message = [vec![message], call.gaps(Some(intent))].concat().join("\n");

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use girder_query::{Filter, Graph, Hit, NodeId};
+use girder_query::{Filter, Graph, Hit, NodeId, Ranking};
 
 use crate::call::Call;
 use crate::error::{Failure, Outcome};
@@ -15,31 +15,34 @@ const NEAREST: usize = 300;
 /// The first hits, whose outlines are read so that they can be looked at.
 const LEADERS: usize = 40;
 
-/// The best first.
-pub(crate) fn rank(call: &Call, query: &str, filter: &Filter) -> Outcome<Vec<Hit>> {
-    let hits = call.graph.search(query, filter, call.control)?;
+/// At least as far as the first `wanted`.
+pub(crate) fn rank(call: &Call, query: &str, filter: &Filter, wanted: usize) -> Outcome<Ranking> {
+    let by_words = |wanted| Ok(call.graph.search(query, filter, wanted, call.control)?);
     let semantics = call.arguments.text("semantics").unwrap_or("auto");
     if semantics == "off" || !query.contains(char::is_alphanumeric) {
-        return Ok(hits);
+        return by_words(wanted);
     }
     let words = Graph::description_words(query);
     match call.meaning.nearness(call.graph, query, words.as_deref().unwrap_or_default(), call.control) {
         Ok(Some(mut nearness)) => {
+            let Ranking { hits, .. } = by_words(usize::MAX)?;
             let admits = call.graph.admits(filter)?;
             nearness.retain(|&(node, _)| admits(node));
             if hits.is_empty() && nearness.iter().any(|&(_, near)| near > 0.0) {
                 call.note("no definition has any of these words; these are only the nearest in meaning".into());
             }
-            fuse(call.graph, hits, nearness.into_iter().collect(), MEANING_SHARE[usize::from(words.is_none())])
+            let share = MEANING_SHARE[usize::from(words.is_none())];
+            let hits = fuse(call.graph, hits, nearness.into_iter().collect(), share)?;
+            Ok(Ranking { total: hits.len(), hits })
         }
         Ok(None) if semantics == "required" => {
             let message = "no embedding model is chosen; run `girder embeddings local`, or pass semantics `auto`";
             Err(ToolError::new(ErrorCode::NotReady, message).into())
         }
-        Ok(None) => Ok(hits),
+        Ok(None) => by_words(wanted),
         Err(Failure::Tool(ToolError { code: ErrorCode::NotReady, message })) if semantics == "auto" => {
             call.note(format!("ranked by words alone: {message}"));
-            Ok(hits)
+            by_words(wanted)
         }
         Err(failure) => Err(failure),
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use girder_index::Field;
 use girder_model::RegionKinds;
-use girder_query::{Filter, Pattern};
+use girder_query::{Filter, Pattern, WordMatch};
 use indexmap::IndexSet;
 use serde::Serialize;
 
@@ -17,6 +17,7 @@ use crate::{Reply, ToolError};
 
 /// How many matching lines of one definition are quoted; the rest are given by number.
 const QUOTED_LINES: usize = 5;
+const RANKED_ROWS: u32 = 10;
 const WORDS_OF_A_REASON: usize = 5;
 const EXACT: &str = "exact name";
 
@@ -56,15 +57,15 @@ pub(crate) fn run(call: &Call) -> Outcome<Reply> {
     }
     let mut hits = Vec::new();
     let page = if mode == "symbols" {
-        let all = rank(call, query, &filter)?;
-        let (shown, page) = call.page(&all, 10);
+        let ranking = rank(call, query, &filter, call.window(RANKED_ROWS).end)?;
+        let ((shown, page), matches_of) = (call.page(&ranking.hits, RANKED_ROWS), call.graph.word_matches(query)?);
         for hit in shown {
             call.graph.outline(hit.node)?;
-            let why = Some(why(call, query, hit)?);
+            let why = Some(if hit.is_exact() { EXACT.to_owned() } else { why(&matches_of(hit.node)) });
             let score = (hit.score * 1000.0).round() / 1000.0;
             hits.push(Hit { declared: Declared::of(call, hit.node)?, score, why, matches: Vec::new() });
         }
-        page
+        Page { total: ranking.total, ..page }
     } else {
         let all = call.graph.search_text(&pattern(query, mode == "regex")?, regions, &filter, call.control)?;
         let (shown, page) = call.page(&all, 30);
@@ -126,11 +127,7 @@ fn regions(call: &Call) -> Result<RegionKinds, ToolError> {
 }
 
 /// Such as `name: parse header; body: weight`.
-fn why(call: &Call, query: &str, hit: &girder_query::Hit) -> Outcome<String> {
-    if hit.is_exact() {
-        return Ok(EXACT.to_owned());
-    }
-    let matches = call.graph.word_matches(query, hit.node)?;
+fn why(matches: &[WordMatch]) -> String {
     let parts: [(_, &[Field]); 4] = [
         ("name", &[Field::Name]),
         ("signature", &[Field::Signature]),
@@ -142,7 +139,7 @@ fn why(call: &Call, query: &str, hit: &girder_query::Hit) -> Outcome<String> {
         let words: Vec<_> = words.collect::<IndexSet<_>>().into_iter().take(WORDS_OF_A_REASON).collect();
         (!words.is_empty()).then(|| format!("{part}: {}", words.join(" ")))
     });
-    Ok(parts.reduce(|all, part| all + "; " + &part).unwrap_or_else(|| "meaning".to_owned()))
+    parts.reduce(|all, part| all + "; " + &part).unwrap_or_else(|| "meaning".to_owned())
 }
 
 impl Hit {

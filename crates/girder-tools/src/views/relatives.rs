@@ -121,7 +121,7 @@ impl Listing {
         let mut crowds = HashMap::new();
         for related in all.iter().filter(|related| related.certainty == Certainty::Unknown || related.node.is_file()) {
             if let Some(found) = related.uses.first().filter(|_| layout == Layout::Outgoing) {
-                *crowds.entry(call.graph.site(found.site).answer.name.clone()).or_default() += 1;
+                *crowds.entry(call.graph.site(found.site).answer.name.to_string()).or_default() += 1;
             }
         }
         Ok(Self {
@@ -278,7 +278,7 @@ impl Site {
         Ok(Self {
             file: call.graph.node(found.site.file()).file.path.clone(),
             line: site.link.line,
-            name: site.answer.name.clone(),
+            name: site.answer.name.to_string(),
             kind: site.link.kind.to_string(),
             certainty: found.certainty,
             rule: site.answer.rule.to_string(),

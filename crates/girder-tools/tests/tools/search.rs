@@ -158,3 +158,42 @@ fn a_common_name_is_listed_without_signatures() {
     .assert_eq(&project.text("find_definition", json!({"name": "open"})));
     assert_eq!(project.text("find_definition", json!({"name": "files.py:4"})), "io/files.py\n  4 def B.open(self)\n");
 }
+
+#[test]
+fn a_page_is_part_of_the_whole_ranking() {
+    const FILES: usize = 150;
+    let known: Vec<_> =
+        "read load write save cart price tax user token parse header retry socket cache".split(' ').collect();
+    let mut chance = fastrand::Rng::with_seed(9);
+    let mut words = |most: usize, gap: &str| {
+        // Some words are far commoner than others, as in code.
+        let count = chance.usize(1..=most);
+        let word = |_| known[chance.usize(..known.len()).min(chance.usize(..known.len()))];
+        (0..count).map(word).collect::<Vec<_>>().join(gap)
+    };
+    let mut fixture = String::new();
+    for file in 0..FILES {
+        let (folder, stem, summary) = (["app", "tests", "vendor"][file % 3], words(2, "_"), words(4, " "));
+        fixture += &format!("//- {folder}/n{file}/{stem}.py\n'''{summary}'''\nclass {}:\n", words(2, "_"));
+        for _ in 0..5 {
+            let (name, doc, body) = (words(3, "_"), words(3, " "), words(6, "()\n        "));
+            fixture += &format!("    def {name}(self):\n        '{doc}'\n        {body}\n");
+        }
+    }
+    let project = Project::new(&fixture);
+    for round in 0..20 {
+        let query = format!("{} {} {}", words(3, " "), ["the", ""][round % 2], words(4, " "));
+        let ask =
+            |offset, limit| project.json("search_code", json!({"query": query, "offset": offset, "limit": limit}));
+        let whole = ask(0, FILES + 1);
+        for (offset, limit) in [(0, 10), (30, 25)] {
+            let page = ask(offset, limit);
+            assert_eq!(page["total"], whole["total"], "{query}");
+            assert_eq!(
+                page["hits"].as_array().unwrap()[..],
+                whole["hits"].as_array().unwrap()[offset..][..limit],
+                "{query}"
+            );
+        }
+    }
+}

@@ -13,7 +13,6 @@ use rmcp::service::ServerInitializeError;
 use self::root::Root;
 use self::server::Server;
 use self::stdio::Stdio;
-
 use crate::output::{Failure, internal};
 use crate::{job, memory};
 

@@ -12,7 +12,7 @@ use crate::tools::impacted::Test;
 use crate::views::{Layout, Listing, count, lines, put, some, test_tally, tokens};
 
 /// The searches for tests and impact stop after about so many definitions, unless `limit` or `offset` is given.
-const REACH: usize = 1_000;
+const REACH: usize = 500;
 /// A list starts with one row for each so many tokens of room.
 const TOKENS_A_ROW: usize = 110;
 
