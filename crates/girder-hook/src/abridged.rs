@@ -1,7 +1,8 @@
-//! Both texts of an edit, without the function bodies that it left alone. Those are most of what there is to parse.
+//! Both texts of an edit, without the functions that it left alone. Those are most of what there is to parse.
 //!
 //! Lines and offsets in them are not those of the whole texts.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use girder_lang::Digested;
@@ -14,45 +15,65 @@ const MAX_CHANGED_FUNCTIONS: usize = 64;
 pub(crate) struct Abridged<'a> {
     /// The text that was indexed, then the other.
     pub(crate) texts: [String; 2],
-    /// Each function that was cut, and where its header starts in each text.
+    /// Each function that lost its body, and where its header starts in each text.
     emptied: Vec<(&'a str, [u32; 2])>,
+    /// The names of those that are gone altogether, since they stood between two more that the edit left alone.
+    dropped: HashSet<&'a str>,
+}
+
+/// A function that both texts have. Offsets are those of the first text.
+struct Untouched<'a> {
+    function: &'a Definition,
+    body: Range<usize>,
+    /// How much later it stands in the second.
+    shift: isize,
+}
+
+impl Untouched<'_> {
+    fn on(&self, side: usize, offset: usize) -> usize {
+        if side == 0 { offset } else { offset.wrapping_add_signed(self.shift) }
+    }
+
+    /// Whether the next one follows it directly, and alike in both texts.
+    fn adjoins(&self, next: &Self, whole: [&str; 2]) -> bool {
+        let (end, [start, header]) = (self.function.span.end, [next.function.span, next.function.signature]);
+        let between = |side: usize| whole[side].get(self.on(side, end as usize)..next.on(side, header.start as usize));
+        self.function.parent == next.function.parent
+            && whole[0].get(end as usize..start.start as usize).is_some_and(|gap| gap.trim_start().is_empty())
+            && between(0) == between(1)
+    }
 }
 
 impl<'a> Abridged<'a> {
     /// `outline` is of the first text. None if nothing can be cut.
     pub(crate) fn new(outline: &'a Outline, whole: [&str; 2]) -> Option<Self> {
-        let mut abridged = Self { texts: Default::default(), emptied: Vec::new() };
-        let (mut copied, mut changed) = ([0; 2], 0);
-        for (position, function) in outline.definitions.iter().enumerate() {
-            let start = function.signature.start as usize;
-            let is_candidate = start >= copied[0] && changed < MAX_CHANGED_FUNCTIONS;
-            let Some(body) = is_candidate.then(|| lone_body(outline, position, whole[0])).flatten() else { continue };
-            // Lines that are added after an indented body may belong to it.
-            let rest = whole[0][function.span.end as usize..].trim_start();
-            let context = &whole[0][start..whole[0].len() - rest.len() + rest.lines().next().map_or(0, str::len)];
-            let (ahead, gap) = (&whole[1].as_bytes()[copied[1]..], start - copied[0]);
-            let is_in_step = ahead.get(gap..).is_some_and(|there| there.starts_with(context.as_bytes()));
-            let Some(found) = is_in_step.then_some(gap).or_else(|| memmem::find(ahead, context.as_bytes())) else {
-                changed += 1;
-                continue;
-            };
-
-            let starts = [start, copied[1] + found];
-            let headers = [0, 1].map(|side| {
-                let text = &mut abridged.texts[side];
-                let header = text.len() + starts[side] - copied[side];
-                *text += &whole[side][copied[side]..starts[side] + body.start - start];
-                copied[side] = starts[side] + body.end - start;
-                header as u32
-            });
-            abridged.emptied.push((&function.qualified, headers));
+        let mut abridged = Self { texts: Default::default(), emptied: Vec::new(), dropped: HashSet::new() };
+        let (all, mut copied) = (untouched(outline, whole), [0; 2]);
+        // Namesakes decide each other's qualified names, so they all stay.
+        let mut seen = HashSet::new();
+        let shared: HashSet<_> = outline.definitions.iter().map(|it| &it.name).filter(|&it| !seen.insert(it)).collect();
+        for (position, this) in all.iter().enumerate() {
+            let Definition { name, qualified, signature, span, .. } = this.function;
+            let before = all[..position].last().filter(|before| !shared.contains(name) && before.adjoins(this, whole));
+            let before = before.filter(|_| all.get(position + 1).is_some_and(|next| this.adjoins(next, whole)));
+            let cut = before.map_or(this.body.clone(), |before| before.function.span.end as usize..span.end as usize);
+            let header =
+                |side: usize| abridged.texts[side].len() + this.on(side, signature.start as usize) - copied[side];
+            match before {
+                Some(_) => _ = abridged.dropped.insert(name),
+                None => abridged.emptied.push((qualified, [0, 1].map(|side| header(side) as u32))),
+            }
+            for side in [0, 1] {
+                abridged.texts[side] += &whole[side][copied[side]..this.on(side, cut.start)];
+                copied[side] = this.on(side, cut.end);
+            }
         }
         [0, 1].into_iter().for_each(|side| abridged.texts[side] += &whole[side][copied[side]..]);
-        (outline.broken_lines.is_empty() && !abridged.emptied.is_empty()).then_some(abridged)
+        (outline.broken_lines.is_empty() && !all.is_empty()).then_some(abridged)
     }
 
     /// Whether the parsed texts differ just as the whole ones do. They may not if the edit changed what surrounds a
-    /// cut, as by opening a comment or a class, or a field that a cut body may set too.
+    /// cut, as by opening a comment or a class, a field that a cut body may set too, or a namesake of a dropped function.
     pub(crate) fn is_faithful(&self, parsed: [&Digested; 2]) -> bool {
         let extents = |side: usize| {
             let mut definitions = parsed[side].outline.definitions.iter();
@@ -73,10 +94,35 @@ impl<'a> Abridged<'a> {
             });
             set.map(|(it, digest)| (&it.qualified, digest)).collect::<Vec<_>>()
         };
+        let mut all = parsed.iter().flat_map(|digested| &digested.outline.definitions);
         parsed.iter().all(|digested| digested.outline.broken_lines.is_empty())
+            && !all.any(|it| self.dropped.contains(&*it.name))
             && extents(0).is_some_and(|first| Some(first) == extents(1))
             && fields(0) == fields(1)
     }
+}
+
+/// In order.
+fn untouched<'a>(outline: &'a Outline, whole: [&str; 2]) -> Vec<Untouched<'a>> {
+    let (mut all, mut passed, mut changed) = (Vec::new(), [0; 2], 0);
+    for (position, function) in outline.definitions.iter().enumerate() {
+        let start = function.signature.start as usize;
+        let is_candidate = start >= passed[0] && changed < MAX_CHANGED_FUNCTIONS;
+        let Some(body) = is_candidate.then(|| lone_body(outline, position, whole[0])).flatten() else { continue };
+        // Lines that are added after an indented body may belong to it.
+        let rest = whole[0][function.span.end as usize..].trim_start();
+        let context = &whole[0][start..whole[0].len() - rest.len() + rest.lines().next().map_or(0, str::len)];
+        let (ahead, gap) = (&whole[1].as_bytes()[passed[1]..], start - passed[0]);
+        let is_in_step = ahead.get(gap..).is_some_and(|there| there.starts_with(context.as_bytes()));
+        let Some(found) = is_in_step.then_some(gap).or_else(|| memmem::find(ahead, context.as_bytes())) else {
+            changed += 1;
+            continue;
+        };
+        let this = Untouched { function, body, shift: (passed[1] + found) as isize - start as isize };
+        passed = [0, 1].map(|side| this.on(side, this.body.end));
+        all.push(this);
+    }
+    all
 }
 
 /// What can be cut from a function that has no twin and defines nothing for others but fields.

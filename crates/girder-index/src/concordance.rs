@@ -1,5 +1,7 @@
 //! The terms of every file, turned round in memory to lead from a term to its rows.
 
+use std::fmt;
+
 use crate::terms::{FileTerms, ROW_BITS, ROW_SHIFT, TERM_SHIFT, counts};
 use crate::{Counts, Row, Term};
 
@@ -17,13 +19,14 @@ pub struct Concordance {
     listings: Vec<Listing>,
 }
 
+#[derive(Debug)]
 pub struct FileRows {
     pub rows: Vec<Row>,
     pub is_generated: bool,
 }
 
 /// In bytes, to need no padding.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Debug, Default)]
 struct Listing {
     file: [u8; 4],
     entry: [u8; 6],
@@ -74,6 +77,12 @@ impl Concordance {
     fn bucket_of(&self, term: Term) -> &[Listing] {
         let bucket = bucket(u64::from(term.0) << TERM_SHIFT);
         &self.listings[self.starts[bucket]..self.starts[bucket + 1]]
+    }
+}
+
+impl fmt::Debug for Concordance {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_tuple("Concordance").field(&self.files).field(&self.listings).finish_non_exhaustive()
     }
 }
 

@@ -123,7 +123,7 @@ pub(crate) fn with_word(snapshot: &Snapshot, word: &str) -> Vec<String> {
 /// All that a snapshot says, without its file ids.
 fn dump(snapshot: &Snapshot) -> String {
     let mut out = format!("{:?} {:?} {:?}\n", snapshot.skipped(), snapshot.other_files(), snapshot.manifests());
-    writeln!(out, "{:?}", snapshot.terms().unwrap()).unwrap();
+    writeln!(out, "{:?}", snapshot.concordance().unwrap()).unwrap();
     let type_label = |key: &TypeKey| match key {
         TypeKey::Project(target) => label(snapshot, *target),
         TypeKey::Outside(name) => name.clone(),
@@ -145,7 +145,7 @@ fn dump(snapshot: &Snapshot) -> String {
         let links = snapshot.links(file.id).unwrap();
         for site in &links.sites {
             let answer = &links.answers[site.answer as usize];
-            let targets = [&answer.targets, &answer.in_other_builds]
+            let targets = [&answer.targets[..], &answer.in_other_builds]
                 .map(|targets| targets.iter().map(|&target| label(snapshot, target)).collect::<Vec<_>>());
             for dispatch in &answer.dispatches {
                 let receiver = match &dispatch.receiver {

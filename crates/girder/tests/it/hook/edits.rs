@@ -300,7 +300,7 @@ fn a_notebook_is_compared_by_its_code_cells() {
 }
 
 #[test]
-fn advice_is_the_same_whether_or_not_the_index_lets_unchanged_bodies_be_skipped() {
+fn advice_is_the_same_whether_or_not_the_index_lets_unchanged_functions_be_skipped() {
     let python = "\
 class Till:
     rate = 2
@@ -321,7 +321,15 @@ def last(till: Till):
 ";
     let script = "function a() {\n  return 1\n}\nfunction b() {\n  return a()\n}\nfunction c() {\n  return b()\n}\n";
     let commented = script.replace("function b", "/*\nfunction b").replace("return b()\n}\n", "return b()\n}\n*/\n");
+    let row = "def a(): ...\ndef b(): ...\n@cache\ndef c(): ...\ndef d(): ...\ndef e(): ...\nLAST = 1\n";
+    let rust =
+        "struct S;\nimpl A for S {\n  fn a() {}\n  fn go() {}\n  fn c() {}\n}\nimpl B for S {\n  fn go() { 1 }\n}\n";
     for (path, text, old, new, said) in [
+        ("row.py", row, "LAST = 1", "LAST = 2", "changed row.py::LAST"),
+        ("row.py", row, "@cache", "@memo", "changed row.py::c"),
+        ("row.py", row, "LAST = 1", "LAST = 1\ndef b(n): ...", "row.py::b~2"),
+        ("row.py", row, "def c(): ...\n", "", "removed row.py::c"),
+        ("s.rs", rust, "{ 1 }", "{ 2 }", "B"),
         ("till.py", python, "def count", "def tally", "Till.count to tally"),
         ("till.py", python, "return self.rate\n", "return self.rate\n        print()\n", "changed till.py::Till.count"),
         ("till.py", python, "    rate = 2\n", "", "Till.rate"),
