@@ -12,7 +12,8 @@ static POOL: LazyLock<ThreadPool> = LazyLock::new(|| {
         .expect("the system refused to start a thread")
 });
 
-/// Runs `f`, and any parallel iterator in it, on threads whose stacks are deep enough for extraction.
+/// Runs `f`, and any parallel iterator in it, on threads whose stacks are deep enough for extraction. Queries use
+/// them too, since each further thread keeps memory of its own.
 ///
 /// Do not refresh an index from `f`: it could wait for another refresh that needs these threads.
 pub fn on_big_stack<T: Send>(f: impl FnOnce() -> T + Send) -> T {

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use girder_index::{Control, File, Posting, Snapshot};
+use girder_index::{Control, File, Posting, Snapshot, on_big_stack};
 use girder_lang::Manifests;
 use girder_lang::{ManifestFault, manifest_fault};
 use girder_model::{DefFlags, DefId, DefKey, Definition, Dispatch, FileId, Outline, Semantics, Target};
@@ -305,7 +305,8 @@ impl Graph {
     /// Gathers from every file in parallel, keeping the order of paths.
     pub fn gather<T: Send>(&self, control: &Control, each: impl Fn(NodeId) -> Result<Vec<T>> + Sync) -> Result<Vec<T>> {
         let files: Vec<NodeId> = self.files().collect();
-        let parts: Result<Vec<_>> = files.par_iter().map(|&file| proceed(control).and_then(|()| each(file))).collect();
+        let parts = files.par_iter().map(|&file| proceed(control).and_then(|()| each(file)));
+        let parts: Result<Vec<_>> = on_big_stack(|| parts.collect());
         Ok(parts?.into_iter().flatten().collect())
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use girder_index::{Control, on_big_stack};
+use girder_index::Control;
 use girder_model::{Certainty, DefFlags, Definition, Rule, SiteKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -48,7 +48,7 @@ impl Graph {
         }
         let mut leftovers = vec![Vec::new(); changes.len()];
         if !gone.is_empty() {
-            let found = on_big_stack(|| self.gather(control, |file| self.leftovers_in(file, &gone)))?;
+            let found = self.gather(control, |file| self.leftovers_in(file, &gone))?;
             sorted(found).into_iter().for_each(|(position, leftover)| leftovers[position].push(leftover));
         }
         Ok(leftovers)

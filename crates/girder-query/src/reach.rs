@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
 use std::sync::Arc;
 
-use girder_index::Control;
+use girder_index::{Control, on_big_stack};
 use girder_model::Certainty;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -113,7 +113,7 @@ impl Graph {
     ) -> Result<Reach> {
         let queue = Queue { heap: starts.into_iter().map(Reverse).collect(), least: FxHashMap::default() };
         // Sharing work out costs far less from one of the pool's own threads.
-        rayon::scope(|_| self.drain(queue, breadth, control, stops_at, takes))
+        on_big_stack(|| self.drain(queue, breadth, control, stops_at, takes))
     }
 
     fn drain(

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use girder_index::Posting;
+use girder_index::{Posting, on_big_stack};
 use girder_model::{Answer, Certainty, DefFlags, DefKind, Guess, Link, Links, Name, SiteKind, Target};
 use rayon::prelude::*;
 
@@ -292,7 +292,7 @@ impl Graph {
         let reverse = |file: NodeId| once(cell(file), || Ok(Reverse::new(self.links(file)?)));
         let unread: Vec<_> = files.iter().copied().filter(|&file| cell(file).get().is_none()).collect();
         if unread.len() >= FILES_WORTH_THREADS {
-            unread.into_par_iter().try_for_each(|file| reverse(file).map(drop))?;
+            on_big_stack(|| unread.into_par_iter().try_for_each(|file| reverse(file).map(drop)))?;
         }
         let mut sites = Vec::new();
         for file in files {

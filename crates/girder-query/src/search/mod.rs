@@ -11,7 +11,7 @@ mod text;
 
 use std::cmp::Reverse;
 
-use girder_index::{Concordance, Control, Field, Occurrence, Posting};
+use girder_index::{Concordance, Control, Field, Occurrence, Posting, on_big_stack};
 use girder_model::{DefFlags, SiteKind};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -97,7 +97,7 @@ impl Graph {
     /// Ranks the definitions that have one of a query's words, as far as the first `wanted`.
     pub fn search(&self, text: &str, filter: &Filter, wanted: usize, control: &Control) -> Result<Ranking> {
         // Sharing work out costs far less from one of the pool's own threads.
-        rayon::scope(|_| self.rank(text, filter, wanted.max(LEADERS), control))
+        on_big_stack(|| self.rank(text, filter, wanted.max(LEADERS), control))
     }
 
     fn rank(&self, text: &str, filter: &Filter, wanted: usize, control: &Control) -> Result<Ranking> {
