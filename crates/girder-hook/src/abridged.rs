@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use girder_lang::Digested;
 use girder_model::{DefFlags, DefKind, Definition, Outline};
+use girder_query::word_offsets;
 use memchr::memmem;
 
 /// Each function that the other text lacks costs a search to its end.
@@ -16,7 +17,7 @@ pub(crate) struct Abridged<'a> {
     /// The text that was indexed, then the other.
     pub(crate) texts: [String; 2],
     /// Each function that lost its body, and where its header starts in each text.
-    emptied: Vec<(&'a str, [u32; 2])>,
+    emptied: Vec<(&'a Definition, [u32; 2])>,
     /// The names of those that are gone altogether, since they stood between two more that the edit left alone.
     dropped: HashSet<&'a str>,
 }
@@ -34,13 +35,22 @@ impl Untouched<'_> {
         if side == 0 { offset } else { offset.wrapping_add_signed(self.shift) }
     }
 
-    /// Whether the next one follows it directly, and alike in both texts.
+    /// Whether the next one is its sibling and starts a line, and all between them is alike in both texts.
     fn adjoins(&self, next: &Self, whole: [&str; 2]) -> bool {
         let (end, [start, header]) = (self.function.span.end, [next.function.span, next.function.signature]);
         let between = |side: usize| whole[side].get(self.on(side, end as usize)..next.on(side, header.start as usize));
         self.function.parent == next.function.parent
-            && whole[0].get(end as usize..start.start as usize).is_some_and(|gap| gap.trim_start().is_empty())
+            && whole[0]
+                .get(end as usize..start.start as usize)
+                .is_some_and(|gap| gap.trim_end_matches([' ', '\t']).ends_with('\n'))
             && between(0) == between(1)
+    }
+
+    /// Without the function, a statement such as `f = wrap(f)` would become the definition of its name.
+    fn is_named_before(&self, next: &Self, text: &str) -> bool {
+        let name = &self.function.name;
+        let gap = &text[self.function.span.end as usize..next.function.span.start as usize];
+        word_offsets(gap, name).any(|at| !gap[at + name.len()..].starts_with('.'))
     }
 }
 
@@ -49,19 +59,21 @@ impl<'a> Abridged<'a> {
     pub(crate) fn new(outline: &'a Outline, whole: [&str; 2]) -> Option<Self> {
         let mut abridged = Self { texts: Default::default(), emptied: Vec::new(), dropped: HashSet::new() };
         let (all, mut copied) = (untouched(outline, whole), [0; 2]);
-        // Namesakes decide each other's qualified names, so they all stay.
-        let mut seen = HashSet::new();
-        let shared: HashSet<_> = outline.definitions.iter().map(|it| &it.name).filter(|&it| !seen.insert(it)).collect();
+        let kept = names_to_keep(outline, &all);
         for (position, this) in all.iter().enumerate() {
-            let Definition { name, qualified, signature, span, .. } = this.function;
-            let before = all[..position].last().filter(|before| !shared.contains(name) && before.adjoins(this, whole));
-            let before = before.filter(|_| all.get(position + 1).is_some_and(|next| this.adjoins(next, whole)));
-            let cut = before.map_or(this.body.clone(), |before| before.function.span.end as usize..span.end as usize);
+            let Definition { name, signature, span, .. } = this.function;
+            let is_dropped = !kept.contains(&**name)
+                && all[..position].last().is_some_and(|before| before.adjoins(this, whole))
+                && all
+                    .get(position + 1)
+                    .is_some_and(|next| this.adjoins(next, whole) && !this.is_named_before(next, whole[0]));
+            let cut = if is_dropped { span.start as usize..span.end as usize } else { this.body.clone() };
             let header =
                 |side: usize| abridged.texts[side].len() + this.on(side, signature.start as usize) - copied[side];
-            match before {
-                Some(_) => _ = abridged.dropped.insert(name),
-                None => abridged.emptied.push((qualified, [0, 1].map(|side| header(side) as u32))),
+            if is_dropped {
+                abridged.dropped.insert(name);
+            } else {
+                abridged.emptied.push((this.function, [0, 1].map(|side| header(side) as u32)));
             }
             for side in [0, 1] {
                 abridged.texts[side] += &whole[side][copied[side]..this.on(side, cut.start)];
@@ -73,12 +85,13 @@ impl<'a> Abridged<'a> {
     }
 
     /// Whether the parsed texts differ just as the whole ones do. They may not if the edit changed what surrounds a
-    /// cut, as by opening a comment or a class, a field that a cut body may set too, or a namesake of a dropped function.
+    /// cut, as by opening a comment or a class, a field that a cut body may set too, or a new namesake of a dropped function.
     pub(crate) fn is_faithful(&self, parsed: [&Digested; 2]) -> bool {
         let extents = |side: usize| {
             let mut definitions = parsed[side].outline.definitions.iter();
-            let extent = |&(name, headers): &(&str, [u32; 2])| {
-                let found = definitions.find(|it| it.signature.start == headers[side] && it.qualified == name)?;
+            let extent = |&(function, headers): &(&Definition, [u32; 2])| {
+                let found =
+                    definitions.find(|it| it.signature.start == headers[side] && it.qualified == function.qualified)?;
                 Some(found.span.end - found.signature.start)
             };
             self.emptied.iter().map(extent).collect::<Option<Vec<_>>>()
@@ -94,12 +107,26 @@ impl<'a> Abridged<'a> {
             });
             set.map(|(it, digest)| (&it.qualified, digest)).collect::<Vec<_>>()
         };
-        let mut all = parsed.iter().flat_map(|digested| &digested.outline.definitions);
+        let is_namesake = |it: &&Definition| self.dropped.contains(&*it.name);
+        let namesakes = self.emptied.iter().map(|&(function, _)| function).filter(is_namesake).count();
         parsed.iter().all(|digested| digested.outline.broken_lines.is_empty())
-            && !all.any(|it| self.dropped.contains(&*it.name))
+            && parsed.iter().all(|it| it.outline.definitions.iter().filter(is_namesake).count() == namesakes)
             && extents(0).is_some_and(|first| Some(first) == extents(1))
             && fields(0) == fields(1)
     }
+}
+
+/// Namesakes can decide each other's qualified names, so they stay unless each is untouched and named by its parent.
+fn names_to_keep<'a>(outline: &'a Outline, untouched: &[Untouched]) -> HashSet<&'a str> {
+    let is_independent = |it: &Definition| {
+        let parent = it.parent.map(|parent| &*outline.definitions[parent.index()].qualified);
+        untouched.binary_search_by_key(&it.span.start, |other| other.function.span.start).is_ok()
+            && it.qualified.rsplit_once('.').map(|(outer, _)| outer) == parent
+    };
+    let mut seen = HashSet::new();
+    let shared: HashSet<_> = outline.definitions.iter().map(|it| &*it.name).filter(|&it| !seen.insert(it)).collect();
+    let dependent = outline.definitions.iter().filter(|it| shared.contains(&*it.name) && !is_independent(it));
+    dependent.map(|it| &*it.name).collect()
 }
 
 /// In order.

@@ -1,5 +1,6 @@
 //! The edited files, and what differs in them.
 
+use girder_index::Saved;
 use girder_lang::{Digested, Language};
 use girder_model::Definition;
 use girder_query::{ChangeKind, Edited, Graph, Result, Side, Spot, compare};
@@ -39,8 +40,8 @@ pub(crate) struct Version<'a> {
 }
 
 impl EditedFile {
-    pub(crate) fn parse(old_path: String, path: String, edit: Edit, graph: &Graph) -> Option<Self> {
-        let ([old, new], abridged) = match parse_abridged(&old_path, &edit, graph) {
+    pub(crate) fn parse(old_path: String, path: String, edit: Edit, saved: &Saved) -> Option<Self> {
+        let ([old, new], abridged) = match parse_abridged(&old_path, &edit, saved) {
             Some((parsed, texts)) => (parsed, Some(texts)),
             None => (digest_both(edit.language, [edit.before.text(), edit.after.as_deref()]), None),
         };
@@ -100,12 +101,11 @@ impl EditedFile {
 }
 
 /// Needs the index to have seen one of the two texts, since its outline says where the bodies are.
-fn parse_abridged(path: &str, edit: &Edit, graph: &Graph) -> Option<([Option<Digested>; 2], [String; 2])> {
+fn parse_abridged(path: &str, edit: &Edit, saved: &Saved) -> Option<([Option<Digested>; 2], [String; 2])> {
     let mut whole = [edit.before.text()?, edit.after.as_deref()?];
-    let file = graph.file_at(path)?;
-    let indexed = whole.iter().position(|text| graph.node(file).file.had_content(text.as_bytes()))?;
+    let (outline, indexed) = saved.outline(path, &whole)?;
     whole.swap(0, indexed);
-    let abridged = Abridged::new(graph.outline(file).ok()?, whole)?;
+    let abridged = Abridged::new(&outline, whole)?;
     let mut parsed = digest_both(edit.language, abridged.texts.each_ref().map(|text| Some(text.as_str())));
     let is_faithful = abridged.is_faithful([parsed[0].as_ref()?, parsed[1].as_ref()?]);
     let mut texts = abridged.texts;

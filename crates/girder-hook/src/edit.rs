@@ -23,10 +23,10 @@ pub(crate) fn advise(edits: Vec<Edit>, home: &Path, say: impl Fn(String, bool)) 
     let inside =
         |path| Saved::around(path, home).filter(|(other, _)| other.root() == saved.root()).map(|(_, path)| path);
     let paths: Vec<_> = edits.iter().map(|edit| inside(&edit.old_path).zip(inside(&edit.path))).collect();
-    let graph = Graph::hasty(Arc::new(saved.snapshot().ok()?));
     let located = paths.into_iter().zip(edits).filter_map(|(paths, edit)| Some((paths?, edit)));
-    let parsed = located.map(|((old, new), edit)| EditedFile::parse(old, new, edit, &graph));
-    let mut files = parsed.collect::<Option<Vec<_>>>()?;
+    let parsed = located.map(|((old, new), edit)| EditedFile::parse(old, new, edit, &saved));
+    let (files, snapshot) = rayon::join(|| parsed.collect::<Option<Vec<_>>>(), || saved.snapshot());
+    let (mut files, graph) = (files?, Graph::hasty(Arc::new(snapshot.ok()?)));
     files.retain(|file| graph.file_at(&file.old_path).is_some() || !saved.ignores(&file.path));
     files.iter_mut().try_for_each(|file| file.fall_back_on(&graph)).ok()?;
 

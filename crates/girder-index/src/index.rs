@@ -122,6 +122,17 @@ impl Index {
         })
     }
 
+    /// Lets go of the latest snapshot and empties the store's log, which each hook would otherwise have to replay.
+    /// Waits for no refresh and no other process.
+    pub fn rest(&self) {
+        let Ok(mut state) = self.state.try_lock() else { return };
+        if state.current.take().is_some() && state.in_memory.is_none() && self.disk.path.exists() {
+            let impatient = Control::default();
+            impatient.cancel();
+            self.disk.lock(&impatient).and_then(|disk| disk.trim_log()).ok();
+        }
+    }
+
     /// Runs one refresh at a time, and keeps the watch in step with it.
     fn in_turn(
         &self,

@@ -97,12 +97,14 @@ impl Update<'_> {
             let new = catalog.position(&old.path).map(|position| &catalog.entries[position]);
             if new.and_then(Entry::indexed_as).is_none() {
                 stats.removed += usize::from(old.indexed_as().is_some());
-                writer.remove(old.id)?;
+                writer.remove(old)?;
             }
         }
-        let mut entries: Vec<_> = catalog.entries.iter().filter(|entry| dirty.contains(&entry.id)).collect();
-        entries.sort_unstable_by_key(|entry| entry.id);
-        entries.into_iter().try_for_each(|entry| writer.put_entry(entry))?;
+        catalog
+            .entries
+            .iter()
+            .filter(|entry| dirty.contains(&entry.id))
+            .try_for_each(|entry| writer.put_entry(entry))?;
         self.control.check()?;
         Ok((catalog, stats))
     }

@@ -2,8 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use girder_model::Outline;
+
+use crate::content::fingerprint;
 use crate::listing::Listing;
-use crate::store::Disk;
+use crate::store::{Disk, Part};
 use crate::{RefreshStats, Result, Snapshot, cache_folder};
 
 /// A checkout that has an index. The files may have changed since it was saved.
@@ -31,6 +34,14 @@ impl Saved {
     /// Whether a path is an indexed source file. Far cheaper than a snapshot.
     pub fn has(&self, path: &str) -> Result<bool> {
         Ok(self.disk.peek()?.entry(path)?.is_some_and(|entry| entry.indexed_as().is_some()))
+    }
+
+    /// A file's outline and which of the texts it was made from, if it was one of them. As cheap as [`Self::has`].
+    pub fn outline(&self, path: &str, texts: &[&str]) -> Option<(Outline, usize)> {
+        let reader = self.disk.peek().ok()?;
+        let entry = reader.entry(path).ok()??;
+        let indexed = texts.iter().position(|text| fingerprint(text.as_bytes()) == entry.fingerprint)?;
+        Some((reader.part(Part::Outline, entry.id).ok()?, indexed))
     }
 
     /// Whether a path that is not indexed would stay out after a refresh, or belongs to another checkout.

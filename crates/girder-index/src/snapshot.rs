@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 use serde::de::DeserializeOwned;
 
 use crate::catalog::{Catalog, Entry, Trust};
-use crate::content::{Content, Fingerprint, decode, fingerprint};
+use crate::content::{Content, Fingerprint, decode};
 use crate::listing::Listing;
 use crate::pool::lock;
 use crate::postings::file_of;
@@ -35,13 +35,6 @@ pub struct File {
     pub size: u64,
     fingerprint: Fingerprint,
     stamp: Stamp,
-}
-
-impl File {
-    /// Whether it was indexed with exactly these bytes.
-    pub fn had_content(&self, bytes: &[u8]) -> bool {
-        fingerprint(bytes) == self.fingerprint
-    }
 }
 
 impl fmt::Debug for File {

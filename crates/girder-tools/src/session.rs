@@ -160,6 +160,12 @@ impl Session {
         })
     }
 
+    /// Leaves the store quick for other processes to open. For a server that is about to exit.
+    pub fn rest(&self) {
+        self.graph.lock().unwrap_or_else(PoisonError::into_inner).take();
+        self.index.rest();
+    }
+
     /// What is indexed, and what was left out and why.
     pub fn status(&self, control: &Control) -> Result<Reply, ToolError> {
         self.answer(control, |graph| status::status(graph, self.index.store_path(), &self.shelf, control))

@@ -22,12 +22,12 @@ pub(crate) use writer::{Write, Writer};
 use crate::{Error, Result};
 
 /// Changes whenever the schema, a stored type or the terms of a text do.
-const FORMAT: u32 = 7;
+const FORMAT: u32 = 8;
 
 /// `retired` has what was extracted from content that no file has any more, numbered by the bytes written so far.
 const SCHEMA: &str = "
     CREATE TABLE meta (name TEXT PRIMARY KEY, data NOT NULL);
-    CREATE TABLE entries (file INTEGER PRIMARY KEY, data BLOB NOT NULL);
+    CREATE TABLE entries (path TEXT PRIMARY KEY, data BLOB NOT NULL) WITHOUT ROWID;
     CREATE TABLE outlines (file INTEGER PRIMARY KEY, data BLOB NOT NULL);
     CREATE TABLE facts (file INTEGER PRIMARY KEY, data BLOB NOT NULL);
     CREATE TABLE links (file INTEGER PRIMARY KEY, data BLOB NOT NULL);
@@ -44,7 +44,6 @@ const SCHEMA: &str = "
 /// What is stored for each file.
 #[derive(Clone, Copy)]
 pub(crate) enum Part {
-    Entry,
     Outline,
     Facts,
     Reads,
@@ -57,7 +56,6 @@ pub(crate) enum Part {
 impl Part {
     fn table(self) -> &'static str {
         match self {
-            Self::Entry => "entries",
             Self::Outline => "outlines",
             Self::Facts => "facts",
             Self::Reads => "reads",

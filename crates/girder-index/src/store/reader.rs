@@ -41,22 +41,22 @@ impl Reader {
 
     pub(crate) fn catalog_without_listing(&self) -> Result<Catalog> {
         let connection = lock(&self.connection);
+        let count = meta(&connection, "entries")?;
+        let mut entries = Vec::<Entry>::with_capacity(count);
         let mut select = connection.prepare("SELECT data FROM entries")?;
-        let decode = |row: &Row| decode::<Entry>(row.get_ref(0)?.as_bytes().unwrap_or_default());
-        let mut entries = select.query_and_then([], decode)?.collect::<Result<Vec<_>>>()?;
-        if entries.len() != meta::<usize>(&connection, "entries")? {
+        for entry in select.query_and_then([], |row| decode(row.get_ref(0)?.as_bytes().unwrap_or_default()))? {
+            entries.push(entry?);
+        }
+        if entries.len() != count || !entries.is_sorted_by(|a, b| a.path < b.path) {
             return Err(Error::Damaged("files are missing from it"));
         }
-        entries.sort_unstable_by(|a, b| a.path.cmp(&b.path));
         Ok(Catalog { version: self.version, listing: Arc::default(), entries })
     }
 
-    /// One file's entry. A path is stored as its bytes, so only the rows that hold those are decoded.
     pub(crate) fn entry(&self, path: &str) -> Result<Option<Entry>> {
         let connection = lock(&self.connection);
-        let mut select = connection.prepare("SELECT data FROM entries WHERE instr(data, ?)")?;
-        let entries = select.query_and_then([path.as_bytes()], |row| Blob(row.get(0)?).decode::<Entry>())?;
-        Ok(entries.collect::<Result<Vec<_>>>()?.into_iter().find(|entry| entry.path == path))
+        let blob = connection.query_row("SELECT data FROM entries WHERE path = ?", [path], |row| row.get(0).map(Blob));
+        blob.optional()?.map(|blob| blob.decode()).transpose()
     }
 
     pub(crate) fn part<T: DeserializeOwned>(&self, part: Part, file: FileId) -> Result<T> {

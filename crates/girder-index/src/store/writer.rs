@@ -72,9 +72,10 @@ impl Writer {
     }
 
     /// Removes all that is stored for a file.
-    pub(crate) fn remove(&mut self, file: FileId) -> Result<()> {
+    pub(crate) fn remove(&mut self, &Entry { id: file, ref path, .. }: &Entry) -> Result<()> {
+        self.connection.prepare_cached("DELETE FROM entries WHERE path = ?")?.execute([path])?;
         self.replace_postings(file, &[self.extracted_keys(file)?, self.link_keys(file)?].concat(), &[]);
-        for part in [Part::Entry, Part::Outline, Part::Facts, Part::Reads, Part::Links, Part::Types, Part::Terms] {
+        for part in [Part::Outline, Part::Facts, Part::Reads, Part::Links, Part::Types, Part::Terms] {
             self.connection
                 .prepare_cached(&format!("DELETE FROM {} WHERE file = ?", part.table()))?
                 .execute([file.0])?;
@@ -94,7 +95,9 @@ impl Writer {
     }
 
     pub(crate) fn put_entry(&self, entry: &Entry) -> Result<()> {
-        self.put(Part::Entry, entry.id, &Blob::new(entry))
+        let mut insert = self.connection.prepare_cached("INSERT OR REPLACE INTO entries VALUES (?, ?)")?;
+        insert.execute(params![entry.path, Blob::new(entry).0])?;
+        Ok(())
     }
 
     pub(crate) fn put_listing(&self, listing: &Listing) -> Result<()> {

@@ -6,6 +6,7 @@ mod server;
 mod stdio;
 
 use std::path::Path;
+use std::sync::Arc;
 
 use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
@@ -21,8 +22,9 @@ pub(crate) fn serve(root: Option<&Path>, watch: bool) -> Result<(), Failure> {
     let time_limit = job::time_limit()?;
     memory::keep_small();
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
+    let root = Arc::new(Root::open(root, watch));
     let outcome = runtime.block_on(async {
-        match Server::new(Root::open(root, watch), time_limit).serve(Stdio::open()).await {
+        match Server::new(root.clone(), time_limit).serve(Stdio::open()).await {
             Ok(running) => running.waiting().await.map(drop).map_err(internal),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(error) => Err(internal(error)),
@@ -30,5 +32,8 @@ pub(crate) fn serve(root: Option<&Path>, watch: bool) -> Result<(), Failure> {
     });
     // Dropping the runtime would wait for indexing.
     runtime.shutdown_background();
+    if let Ok(project) = root.project() {
+        project.rest();
+    }
     Ok(outcome?)
 }

@@ -40,6 +40,10 @@ impl Project {
         spawn_blocking(move || Ok(session.call(tool, &params, &control)?.text())).await.map_err(internal)?
     }
 
+    pub(super) fn rest(&self) {
+        self.session.rest();
+    }
+
     /// Stops a call. Any indexing that it had begun goes on in the background, so that a retry can succeed.
     pub(super) fn abandon(&self, call: &Control) {
         call.cancel();

@@ -2,6 +2,7 @@
 
 use std::convert::Infallible;
 use std::future;
+use std::sync::Arc;
 use std::time::Duration;
 
 use girder_tools::{Control, ErrorCode, INSTRUCTIONS, ToolError, catalog};
@@ -21,12 +22,12 @@ use crate::job;
 use crate::output::error_text;
 
 pub(super) struct Server {
-    root: Root,
+    root: Arc<Root>,
     time_limit: Duration,
 }
 
 impl Server {
-    pub(super) fn new(root: Root, time_limit: Duration) -> Self {
+    pub(super) fn new(root: Arc<Root>, time_limit: Duration) -> Self {
         Self { root, time_limit }
     }
 

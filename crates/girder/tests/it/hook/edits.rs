@@ -324,7 +324,12 @@ def last(till: Till):
     let row = "def a(): ...\ndef b(): ...\n@cache\ndef c(): ...\ndef d(): ...\ndef e(): ...\nLAST = 1\n";
     let rust =
         "struct S;\nimpl A for S {\n  fn a() {}\n  fn go() {}\n  fn c() {}\n}\nimpl B for S {\n  fn go() { 1 }\n}\n";
+    let members = "    def a(self): ...\n    a.tag = 1\n    def b(self): ...\n    # c\n    def c(self): ...\n";
+    let twins = &format!("class A:\n{members}    def d(self): ...\nclass B:\n{members}LAST = 1\n");
     for (path, text, old, new, said) in [
+        ("two.py", &**twins, "LAST = 1", "LAST = 2", "changed two.py::LAST"),
+        ("two.py", twins, "def d(self)", "def b(self, n)", "two.py::A.b~2"),
+        ("two.py", twins, "class B:\n", "", "removed two.py::B"),
         ("row.py", row, "LAST = 1", "LAST = 2", "changed row.py::LAST"),
         ("row.py", row, "@cache", "@memo", "changed row.py::c"),
         ("row.py", row, "LAST = 1", "LAST = 1\ndef b(n): ...", "row.py::b~2"),
