@@ -22,7 +22,7 @@ pub(crate) fn serve(root: Option<&Path>, watch: bool) -> Result<(), Failure> {
     let time_limit = job::time_limit()?;
     memory::keep_small();
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
-    let root = Arc::new(Root::open(root, watch));
+    let root = Arc::new(runtime.block_on(async { Root::open(root, watch) }));
     let outcome = runtime.block_on(async {
         match Server::new(root.clone(), time_limit).serve(Stdio::open()).await {
             Ok(running) => running.waiting().await.map(drop).map_err(internal),

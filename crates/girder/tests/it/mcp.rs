@@ -128,3 +128,19 @@ fn a_mistyped_path_does_not_give_way() {
     let mut client = Client::start(&mut project.girder(&["mcp", "gone"]));
     assert_has(text(&client.request("tools/call", standalone(find_charge(), json!({"roots": {}}))), true), "gone");
 }
+
+#[cfg(unix)]
+#[test]
+fn a_server_leaves_no_log_for_hooks_to_replay() {
+    let project = Project::new();
+    let store = project.run(&["status", "--json"]).result()["store"].as_str().unwrap().to_owned();
+    let log_bytes = || std::fs::metadata(format!("{store}-wal")).unwrap().len();
+    let mut client = Client::initialized(&mut project.girder(&["mcp"]));
+    client.request("tools/call", find_charge());
+    project.write("more.py", "def charge(): ...\n");
+    assert_has(text(&client.request("tools/call", find_charge()), false), "more.py");
+    assert!(log_bytes() > 0);
+    client.close_stdin();
+    assert!(client.server.wait().unwrap().success());
+    assert_eq!(log_bytes(), 0);
+}
