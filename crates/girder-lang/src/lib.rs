@@ -12,6 +12,7 @@ mod builder;
 mod checkout;
 mod complexity;
 mod digest;
+mod excerpt;
 mod indirection;
 mod manifest_faults;
 mod package;

@@ -3,7 +3,6 @@
 //! Asking tree-sitter for a child by field or index searches the tree again each time. The flat copy makes those
 //! questions cheap, gives each language its own enums for kinds and fields, and bounds the depth that it recurses to.
 
-use std::borrow::Cow;
 use std::cell::RefCell;
 use std::ops::ControlFlow;
 use std::str::FromStr;
@@ -14,6 +13,7 @@ use tree_sitter::{Allocator, ParseOptions, ParseState};
 
 use crate::budget::Budget;
 use crate::complexity::{Fork, Forks};
+use crate::excerpt::Excerpt;
 
 /// Subtrees below this depth are dropped, and recorded as broken.
 const MAX_DEPTH: usize = 1_000;
@@ -119,29 +119,38 @@ impl<K: Term, F: Term> Grammar<K, F> {
 
     /// Parses `text`, which stands at `base` in its file. None once the file's budget is spent.
     pub(crate) fn parse<'s>(&self, text: &'s str, base: u32, budget: &Budget) -> Option<Tree<'s, K, F>> {
-        self.parse_with_grafts(text, base, budget, Vec::new())
+        self.parse_around(text, base, budget, Vec::new(), Vec::new())
     }
 
-    /// As [`Self::parse`], with some nodes given, in order. The parser sees only their first and last character. If
-    /// it finds an error, or does not make those nodes of that, it is shown the whole text after all.
-    pub(crate) fn parse_with_grafts<'s>(
+    /// As [`Self::parse`], with some nodes and comments given, each in order. The parser sees only the first and last
+    /// character of those nodes. If it finds an error, or does not make the nodes of that, it is shown the whole text.
+    pub(crate) fn parse_around<'s>(
         &self,
         text: &'s str,
         base: u32,
         budget: &Budget,
         grafts: Vec<Graft<K, F>>,
+        given_comments: Vec<Span>,
     ) -> Option<Tree<'s, K, F>> {
-        let mut shown = Cow::Borrowed(text.as_bytes());
-        for Span { start, end } in grafts.iter().map(|graft| graft.nodes[0].span) {
-            shown.to_mut()[(start - base + 1) as usize..(end - base - 1) as usize].fill(b' ');
-        }
-        let mut grafts = grafts.into_iter().peekable();
-        let parsed = self.parse_within(&shown, budget)?;
+        let insides = grafts.iter().map(|graft| graft.nodes[0].span).map(|span| (span.start + 1, span.end - 1));
+        let hidden = insides.chain(given_comments.iter().map(|span| (span.start, span.end)));
+        let hidden = hidden.map(|(start, end)| (start - base) as usize..(end - base) as usize);
+        let mut hidden = Vec::from_iter(hidden.filter(|range| !range.is_empty()));
+        hidden.sort_by_key(|range| range.start);
+        let mut shown = Excerpt::new(text.as_bytes(), &hidden);
+        let parsed = self.parse_within(&shown.bytes, budget)?;
         let root = parsed.root_node();
-        let (has_error, has_grafts) = (root.has_error(), grafts.peek().is_some());
-        if has_error && has_grafts {
+        let (has_error, is_excerpt) = (root.has_error(), !grafts.is_empty() || !hidden.is_empty());
+        if has_error && is_excerpt {
             return self.parse(text, base, budget);
         }
+        let (mut grafts, mut given_comments) = (grafts.into_iter().peekable(), given_comments.into_iter().peekable());
+        let mut pass_comments = |end: u32, comments: &mut Vec<Span>, regions: &mut Vec<Region>| {
+            while let Some(span) = given_comments.next_if(|comment| comment.start < end) {
+                comments.push(span);
+                regions.push(Region { span, kinds: RegionKinds::COMMENT });
+            }
+        };
         let mut nodes: Vec<Entry<K, F>> = Vec::with_capacity(root.descendant_count());
         let (mut comments, mut broken, mut open) = (Vec::new(), Vec::new(), Vec::new());
         let mut forks = Vec::new();
@@ -149,16 +158,18 @@ impl<K: Term, F: Term> Grammar<K, F> {
         let mut cursor = parsed.walk();
         'walk: loop {
             let node = cursor.node();
-            let span = Span { start: base + node.start_byte() as u32, end: base + node.end_byte() as u32 };
-            let (kind, role) = self.kinds.get(node.kind_id() as usize).copied().unwrap_or((K::default(), Role::Named));
+            let (id, range) = (node.kind_id() as usize, shown.in_whole(node.byte_range()));
+            let span = Span { start: base + range.start as u32, end: base + range.end as u32 };
+            pass_comments(span.start, &mut comments, &mut regions);
+            let (kind, role) = self.kinds.get(id).copied().unwrap_or((K::default(), Role::Named));
             if has_error && (node.is_error() || node.is_missing()) {
                 broken.push(span.start);
             }
-            if let Some(Some(fork)) = self.forks.get(node.kind_id() as usize) {
+            if let Some(Some(fork)) = self.forks.get(id) {
                 let written = |span: Span| text.get((span.start - base) as usize..(span.end - base) as usize);
                 forks.push((span, fork.after(nodes.last().and_then(|before| written(before.span)))));
             }
-            if let Some(&Some(kinds)) = self.regions.get(node.kind_id() as usize) {
+            if let Some(&Some(kinds)) = self.regions.get(id) {
                 regions.push(Region { span, kinds });
             }
             match role {
@@ -193,10 +204,11 @@ impl<K: Term, F: Term> Grammar<K, F> {
             }
         }
         drop(cursor);
+        pass_comments(u32::MAX, &mut comments, &mut regions);
         if grafts.next().is_some() {
             return self.parse(text, base, budget);
         }
-        Some(Tree { text, base, nodes, comments, regions, broken, forks, parsed, has_grafts })
+        Some(Tree { text, base, nodes, comments, regions, broken, forks, parsed, is_excerpt })
     }
 }
 
@@ -209,9 +221,9 @@ pub(crate) struct Tree<'s, K, F> {
     pub(crate) regions: Vec<Region>,
     pub(crate) broken: Vec<u32>,
     pub(crate) forks: Vec<(Span, Fork)>,
-    /// Blank inside the grafts.
     pub(crate) parsed: tree_sitter::Tree,
-    pub(crate) has_grafts: bool,
+    /// The parser was not shown everything, so `parsed` lacks nodes and has offsets of its own.
+    pub(crate) is_excerpt: bool,
 }
 
 struct Entry<K, F> {

@@ -157,7 +157,7 @@ struct Lowering<'b, 's> {
 fn lower(out: &mut Builder) {
     let Some(mut tree) = token_trees::parse(out.text(), 0, &out.budget) else { return };
     // A digest reads the parser's own tree, which must then have everything.
-    if out.wants_tokens() && tree.has_grafts {
+    if out.wants_tokens() && tree.is_excerpt {
         let Some(whole) = GRAMMAR.parse(out.text(), 0, &out.budget) else { return };
         tree.parsed = whole.parsed;
     }

@@ -364,8 +364,14 @@ fn line_endings_do_not_change_a_digest_and_a_string_does() {
 }
 
 #[test]
-fn macro_arguments_are_cut_as_the_grammar_would_cut_them() {
-    let whole = r####"
+fn comments_and_macro_arguments_are_cut_as_the_grammar_would_cut_them() {
+    let whole = r####"//! The "crate".
+/** Its /* first */ item. */
+fn first(a: u8/**/, /*! b */b: u8) -> &'static str {
+    size()/* then */.next("// no comment", '"'); // "
+    size()/// glued
+    ;"/* nor this */"
+} // After it.
 cfg_rt! {
     /// Runs it.
     //// not a doc
@@ -378,13 +384,14 @@ fn size() {
 }
 macro_rules! again { (a) => { inner!($a, size()); inner!(size()) }; }
 "####;
+    const COMPARED: [Kind; 4] = [Kind::Identifier, Kind::TokenTree, Kind::CallExpression, Kind::FunctionItem];
     let budget = &crate::budget::Budget::default();
     let shape = |tree: crate::syntax::Tree<Kind, Field>| {
-        let nodes = tree.root().descendants().filter(|node| matches!(node.kind(), Kind::Identifier | Kind::TokenTree));
+        let nodes = tree.root().descendants().filter(|node| COMPARED.contains(&node.kind()));
         let nodes = Vec::from_iter(nodes.map(|node| (node.kind(), node.span(), node.children().count() > 0)));
         (nodes, tree.comments, tree.regions, tree.broken)
     };
-    assert!(token_trees::parse(whole, 0, budget).unwrap().has_grafts);
+    assert!(token_trees::parse(whole, 0, budget).unwrap().is_excerpt);
     // Half-typed too: every start of it.
     for text in whole.match_indices([' ', '\n']).map(|(end, _)| &whole[..end]) {
         let (grafted, plain) = (token_trees::parse(text, 0, budget), GRAMMAR.parse(text, 0, budget));

@@ -1,6 +1,7 @@
-//! The arguments of macros, cut into tokens here and hidden from the parser.
+//! Comments and the arguments of macros, cut into tokens here and hidden from the parser.
 //!
-//! They are parsed as code later. tree-sitter would first spend as long again on making a tree of their tokens.
+//! The arguments are parsed as code later. tree-sitter would first spend as long again on making a tree of their
+//! tokens, and it makes a tree of each comment too.
 
 use girder_model::{Region, RegionKinds, Span};
 
@@ -32,15 +33,18 @@ enum Class {
 }
 
 pub(super) fn parse<'s>(text: &'s str, base: u32, budget: &Budget) -> Option<Tree<'s, Kind, Field>> {
-    let (mut grafts, mut at, mut before) = (Vec::new(), 0, [Class::Space; 2]);
+    let (mut grafts, mut comments, mut at, mut before) = (Vec::new(), Vec::new(), 0, [Class::Space; 2]);
     budget.spend_on_scanning(text.len()).ok()?;
     while let Some((class, end)) = token(text, at) {
+        if class == Class::Comment {
+            comments.push(Span { start: base + at as u32, end: base + end as u32 });
+        }
         let is_arguments =
             class == Class::Open && before == [Class::Name, Class::Sign] && text[..at].trim_end().ends_with('!');
         at = if is_arguments { group(text, at, base, &mut grafts) } else { end };
         before = if class == Class::Space { before } else { [before[1], class] };
     }
-    GRAMMAR.parse_with_grafts(text, base, budget, grafts)
+    GRAMMAR.parse_around(text, base, budget, grafts, comments)
 }
 
 /// Adds the group that opens at `start`, unless it is odd. Gives how far it was read.
