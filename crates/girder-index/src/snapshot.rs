@@ -45,7 +45,7 @@ impl fmt::Debug for File {
 
 #[derive(Default)]
 struct Cached {
-    outline: OnceLock<Outline>,
+    outline: OnceLock<Arc<Outline>>,
     links: OnceLock<Links>,
     types: OnceLock<Vec<TypeRecord>>,
     /// Of a file that has just been edited, and may be edited again before it can be read.
@@ -54,7 +54,7 @@ struct Cached {
 
 #[derive(Default)]
 struct RecentTexts {
-    texts: FxHashMap<FileId, Arc<str>>,
+    texts: FxHashMap<Fingerprint, Arc<str>>,
     bytes: usize,
 }
 
@@ -65,6 +65,8 @@ pub struct Snapshot {
     files: Vec<File>,
     /// By position in `files`.
     cached: Vec<OnceLock<Box<Cached>>>,
+    /// Copies of a file share one outline, as they do one text.
+    outlines: Mutex<FxHashMap<(Fingerprint, &'static str), Arc<Outline>>>,
     recent: Mutex<RecentTexts>,
     concordance: OnceLock<Concordance>,
     making_concordance: Mutex<()>,
@@ -117,6 +119,7 @@ impl Snapshot {
             root: root.to_owned(),
             reader,
             cached,
+            outlines: Mutex::default(),
             recent: Mutex::default(),
             concordance: OnceLock::new(),
             making_concordance: Mutex::default(),
@@ -159,7 +162,16 @@ impl Snapshot {
     }
 
     pub fn outline(&self, id: FileId) -> Result<&Outline> {
-        self.part(&self.cached(id)?.outline, Part::Outline, id)
+        let cell = &self.cached(id)?.outline;
+        if let Some(outline) = cell.get() {
+            return Ok(outline);
+        }
+        let file = self.file(id).ok_or(Error::UnknownFile(id))?;
+        let content = (file.fingerprint, file.language.dialect());
+        let shared = lock(&self.outlines).get(&content).cloned();
+        let outline = shared.map_or_else(|| self.checked(self.reader.part(Part::Outline, id).map(Arc::new)), Ok)?;
+        lock(&self.outlines).insert(content, outline.clone());
+        Ok(cell.get_or_init(|| outline))
     }
 
     /// Sites and answers. The links' `types` are left empty: see [`Self::types`].
@@ -173,10 +185,11 @@ impl Snapshot {
 
     /// The text that the outline's and the links' offsets refer to.
     pub fn text(&self, id: FileId) -> Result<Arc<str>> {
-        if let Some(text) = self.cached(id)?.text.clone().or_else(|| lock(&self.recent).texts.get(&id).cloned()) {
+        let file = self.file(id).ok_or(Error::UnknownFile(id))?;
+        let recent = || lock(&self.recent).texts.get(&file.fingerprint).cloned();
+        if let Some(text) = self.cached(id)?.text.clone().or_else(recent) {
             return Ok(text);
         }
-        let file = self.file(id).ok_or(Error::UnknownFile(id))?;
         let content = Content::read(&self.root.join(&file.path));
         let Some(content) = content.filter(|content| content.fingerprint == file.fingerprint) else {
             self.saw_other_text.store(true, Ordering::Relaxed);
@@ -188,7 +201,7 @@ impl Snapshot {
             *recent = RecentTexts::default();
         }
         recent.bytes += text.len();
-        recent.texts.insert(id, text.clone());
+        recent.texts.insert(file.fingerprint, text.clone());
         Ok(text)
     }
 

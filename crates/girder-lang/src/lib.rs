@@ -51,7 +51,7 @@ pub use crate::package::{Package, package};
 pub use crate::runner::{TestCommand, TestPlan, plan_tests};
 
 /// Changes whenever the same text would give other facts or links, so that stored ones are dropped.
-pub const VERSION: u32 = 10;
+pub const VERSION: u32 = 11;
 
 /// The stack that extraction and resolution need at their limits of nesting.
 pub const STACK_BYTES: usize = 64 << 20;

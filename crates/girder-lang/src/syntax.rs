@@ -144,6 +144,7 @@ impl<K: Term, F: Term> Grammar<K, F> {
         if has_error && is_excerpt {
             return self.parse(text, base, budget);
         }
+        let grafted: usize = grafts.iter().map(Graft::len).sum();
         let (mut grafts, mut given_comments) = (grafts.into_iter().peekable(), given_comments.into_iter().peekable());
         let mut pass_comments = |end: u32, comments: &mut Vec<Span>, regions: &mut Vec<Region>| {
             while let Some(span) = given_comments.next_if(|comment| comment.start < end) {
@@ -151,7 +152,7 @@ impl<K: Term, F: Term> Grammar<K, F> {
                 regions.push(Region { span, kinds: RegionKinds::COMMENT });
             }
         };
-        let mut nodes: Vec<Entry<K, F>> = Vec::with_capacity(root.descendant_count());
+        let mut nodes: Vec<Entry<K, F>> = Vec::with_capacity(root.descendant_count() + grafted);
         let (mut comments, mut broken, mut open) = (Vec::new(), Vec::new(), Vec::new());
         let mut forks = Vec::new();
         let mut regions = Vec::new();
@@ -188,7 +189,8 @@ impl<K: Term, F: Term> Grammar<K, F> {
                         regions.extend(graft.regions);
                         let root = nodes.len() - 1;
                         nodes[root].after += graft.nodes.len() as u32 - 1;
-                        nodes.extend(graft.nodes[1..].iter().map(|it| Entry { after: it.after + root as u32, ..*it }));
+                        let inside = graft.nodes.iter().zip(root as u32..).skip(1);
+                        nodes.extend(inside.map(|(node, position)| Entry { after: position + node.after, ..*node }));
                     } else if open.len() == MAX_DEPTH {
                         broken.push(span.start);
                     } else if named && cursor.goto_first_child() {
@@ -235,36 +237,45 @@ struct Entry<K, F> {
     after: u32,
 }
 
-/// A node with all that is inside it, made without the parser.
+/// A node with all that is inside it, made without the parser and from its leaves up.
 #[derive(Default)]
 pub(crate) struct Graft<K, F> {
+    /// Each one's `after` counts from itself.
     nodes: Vec<Entry<K, F>>,
-    open: Vec<usize>,
     /// Its comments and strings, in order.
     pub(crate) regions: Vec<Region>,
 }
 
 impl<K: Term, F: Term> Graft<K, F> {
+    /// The position of whatever is added next.
+    pub(crate) fn len(&self) -> usize {
+        self.nodes.len()
+    }
+
     /// With no kind, a keyword or punctuation.
     pub(crate) fn leaf(&mut self, kind: Option<K>, span: Span) {
-        let (named, after) = (kind.is_some(), self.nodes.len() as u32 + 1);
-        self.nodes.push(Entry { kind: kind.unwrap_or_default(), field: F::default(), named, span, after });
+        let named = kind.is_some();
+        self.nodes.push(Entry { kind: kind.unwrap_or_default(), field: F::default(), named, span, after: 1 });
     }
 
-    pub(crate) fn open(&mut self, kind: K, first: Span) {
-        self.open.push(self.nodes.len());
-        self.leaf(Some(kind), first);
+    /// Puts the nodes from a position on under a new one, which takes that position.
+    pub(crate) fn wrap(&mut self, from: usize, kind: K) {
+        let inside = &self.nodes[from..];
+        let span = Span { start: inside[0].span.start, end: inside[inside.len() - 1].span.end };
+        self.nodes.insert(from, Entry { kind, field: F::default(), named: true, span, after: inside.len() as u32 + 1 });
     }
 
-    pub(crate) fn close(&mut self, last: Span) {
-        let after = self.nodes.len() as u32;
-        if let Some(node) = self.open.pop().map(|position| &mut self.nodes[position]) {
-            (node.span.end, node.after) = (last.end, after);
-        }
+    pub(crate) fn put_in_field(&mut self, position: usize, field: F) {
+        self.nodes[position].field = field;
     }
 }
 
 impl<K: Term, F: Term> Tree<'_, K, F> {
+    #[cfg(test)]
+    pub(crate) fn shape(&self) -> Vec<(K, F, bool, Span)> {
+        self.nodes.iter().map(|node| (node.kind, node.field, node.named, node.span)).collect()
+    }
+
     pub(crate) fn root(&self) -> Node<'_, K, F> {
         Node { tree: self, index: 0 }
     }

@@ -3,6 +3,7 @@
 //! `docs/accuracy.md` lists the known gaps.
 
 mod annotations;
+mod brackets;
 mod collection;
 mod expressions;
 mod functions;
@@ -13,6 +14,7 @@ mod statements;
 mod strings;
 #[cfg(test)]
 mod tests;
+mod tokens;
 
 use std::sync::LazyLock;
 
@@ -177,7 +179,12 @@ struct Frame {
 }
 
 fn lower(out: &mut Builder) {
-    let Some(tree) = GRAMMAR.parse(out.text(), 0, &out.budget) else { return };
+    // A digest reads the parser's own tree, which must then have everything.
+    let tree = match out.wants_tokens() {
+        true => GRAMMAR.parse(out.text(), 0, &out.budget),
+        false => brackets::parse(out.text(), &out.budget),
+    };
+    let Some(tree) = tree else { return };
     out.adopt(&tree);
     let mut lowering = Lowering {
         out,

@@ -49,7 +49,7 @@ pub(super) fn parse<'s>(text: &'s str, base: u32, budget: &Budget) -> Option<Tre
 
 /// Adds the group that opens at `start`, unless it is odd. Gives how far it was read.
 fn group(text: &str, start: usize, base: u32, grafts: &mut Vec<Graft<Kind, Field>>) -> usize {
-    let (mut graft, mut closers, mut at) = (Graft::default(), Vec::new(), start);
+    let (mut graft, mut open, mut at) = (Graft::default(), Vec::<(u8, usize)>::new(), start);
     while let Some((class, end)) = token(text, at) {
         let span = Span { start: base + at as u32, end: base + end as u32 };
         let first = text.as_bytes()[std::mem::replace(&mut at, end)];
@@ -63,15 +63,14 @@ fn group(text: &str, start: usize, base: u32, grafts: &mut Vec<Graft<Kind, Field
             Class::Name => graft.leaf(Some(Kind::Identifier), span),
             Class::Value => graft.leaf(Some(Kind::Other), span),
             Class::Sign => graft.leaf(None, span),
-            Class::Open if closers.len() < MAX_NESTING => {
-                closers.push(if first == b'(' { b')' } else { first + (b']' - b'[') });
-                graft.open(Kind::TokenTree, span);
+            Class::Open if open.len() < MAX_NESTING => {
+                open.push((if first == b'(' { b')' } else { first + (b']' - b'[') }, graft.len()));
                 graft.leaf(None, span);
             }
-            Class::Close if closers.pop() == Some(first) => {
+            Class::Close if let Some((_, from)) = open.pop_if(|(closer, _)| *closer == first) => {
                 graft.leaf(None, span);
-                graft.close(span);
-                if closers.is_empty() {
+                graft.wrap(from, Kind::TokenTree);
+                if open.is_empty() {
                     grafts.push(graft);
                     break;
                 }
