@@ -80,3 +80,12 @@ fn a_broken_file_with_a_macro_has_one_outline_whether_it_is_extracted_or_digeste
         (language_of("a.rs").unwrap(), "a::b\u{7}c;d\n\nfn m8\0ain() {\n n() {\n    json!({ : true });\n}\n");
     assert_eq!(rust.extract(text).unwrap().outline, rust.digest(text).outline);
 }
+
+#[test]
+fn a_string_that_the_grammar_stumbles_over_gives_one_outline_whether_it_is_extracted_or_digested() {
+    let python = language_of("a.py").unwrap();
+    for string in ["\"a\0b\"", r#"b"\u""#] {
+        let text = format!("@route({string})\ndef index(): ...\n");
+        assert_eq!(python.extract(&text).unwrap().outline, python.digest(&text).outline, "{string}");
+    }
+}

@@ -48,6 +48,18 @@ pub(super) fn parse<'s>(text: &'s str, budget: &Budget) -> Option<Tree<'s, Kind,
     GRAMMAR.parse_around(text, 0, budget, grafts, Vec::new())
 }
 
+/// The same tree, beside a parser's tree that has every token.
+pub(super) fn parse_with_tokens<'s>(text: &'s str, budget: &Budget) -> Option<Tree<'s, Kind, Field>> {
+    let whole = GRAMMAR.parse(text, 0, budget)?;
+    if whole.broken.is_empty() {
+        return Some(whole);
+    }
+    // The grammar stumbles over some strings that are read here.
+    let mut tree = parse(text, budget)?;
+    tree.parsed = whole.parsed;
+    Some(tree)
+}
+
 /// What the parser makes of brackets whose inside is hidden.
 fn when_empty(opener: u8) -> Kind {
     match opener {

@@ -179,12 +179,8 @@ struct Frame {
 }
 
 fn lower(out: &mut Builder) {
-    // A digest reads the parser's own tree, which must then have everything.
-    let tree = match out.wants_tokens() {
-        true => GRAMMAR.parse(out.text(), 0, &out.budget),
-        false => brackets::parse(out.text(), &out.budget),
-    };
-    let Some(tree) = tree else { return };
+    let parse = if out.wants_tokens() { brackets::parse_with_tokens } else { brackets::parse };
+    let Some(tree) = parse(out.text(), &out.budget) else { return };
     out.adopt(&tree);
     let mut lowering = Lowering {
         out,
