@@ -195,6 +195,10 @@ pub struct Semantics {
     pub ignores_case: bool,
     /// A call may name a parameter, also as `name: value`.
     pub named_arguments: bool,
+    /// A call of a capitalised name builds a variant, and runs no code.
+    pub variant_calls: bool,
+    /// An import has a site for the name that it takes, and none for its package.
+    pub imports_names_only: bool,
     pub parameters: ParameterStyle,
 }
 
@@ -237,6 +241,8 @@ impl Semantics {
         implicit_conversions: false,
         ignores_case: false,
         named_arguments: false,
+        variant_calls: false,
+        imports_names_only: false,
         parameters: ParameterStyle::Usual,
     };
 

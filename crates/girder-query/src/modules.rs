@@ -9,8 +9,6 @@ use crate::{Graph, NodeId, Relatives, Result, Use};
 
 /// The files that stand for their folder.
 pub(crate) const INDEXES: &[&str] = &["__init__", "index", "lib", "mod"];
-/// An import in these has a site for the name that it takes and none for its package.
-const IMPORTS_NAMES_ONLY: &[&str] = &["java", "rust"];
 
 pub(crate) enum Module {
     /// None, if the name fits nothing.
@@ -50,7 +48,7 @@ impl Graph {
         let is_within =
             |path: &str| path.strip_prefix(name).is_some_and(|rest| rest.chars().take(1).all(|it| "./".contains(it)));
         let mut uses = self.gather(control, |file| {
-            if IMPORTS_NAMES_ONLY.contains(&self.node(file).family()) {
+            if self.node(file).semantics().imports_names_only {
                 return Ok(Vec::new());
             }
             let named = self.sites(file)?.filter(|it| it.link.kind == SiteKind::Import && is_within(&it.answer.name));

@@ -141,8 +141,7 @@ impl Graph {
         let mut sites: Vec<Site> = self.sites(id)?.filter(|site| site.link.kind == kind).collect();
         // The module stands for the names that are taken from it on the same line.
         sites.dedup_by(|site, previous| kind == SiteKind::Import && site.link.line == previous.link.line);
-        // `Some(..)` and `Ok(..)` are written as calls and run no code.
-        let has_variant_calls = kind == SiteKind::Call && self.node(id).family() == "rust";
+        let has_variant_calls = kind == SiteKind::Call && self.node(id).semantics().variant_calls;
         sites.retain(|site| !(has_variant_calls && site.answer.name.starts_with(char::is_uppercase)));
         for site in sites {
             if self.meaning(site)?.1.is_empty() {

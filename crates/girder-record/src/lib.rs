@@ -26,6 +26,6 @@ pub use error::{Error, Result};
 pub use format::Summary;
 pub use observed::{Doubt, Observed, Sighting, Subject};
 pub use reading::Reading;
-pub use recorders::{local_python, runners};
+pub use recorders::{local_program, runners};
 pub use recording::{Request, record};
 pub use shelf::{Record, Shelf};

@@ -2,7 +2,7 @@
 
 use girder_lang::{TestCommand, TestPlan};
 use girder_query::Reached;
-use girder_record::local_python;
+use girder_record::local_program;
 
 use crate::call::Call;
 use crate::error::Outcome;
@@ -16,12 +16,12 @@ pub struct ChosenTests {
     pub notes: Vec<String>,
 }
 
-/// Python's tests run in the interpreter that a recording would use.
+/// Tests run in the interpreter that a recording would use.
 pub(crate) fn plan(call: &Call, tests: &[Reached]) -> Outcome<TestPlan> {
     let mut plan = call.graph.plan_tests(tests.iter().map(|test| test.node))?;
-    for command in plan.commands.iter_mut().filter(|command| command.arguments[0].starts_with("python")) {
-        if let Some(python) = local_python(call.graph.snapshot().root(), &command.directory) {
-            command.arguments[0] = python;
+    for command in &mut plan.commands {
+        if let Some(program) = local_program(call.graph.snapshot().root(), &command.directory, &command.arguments[0]) {
+            command.arguments[0] = program;
         }
     }
     Ok(plan)

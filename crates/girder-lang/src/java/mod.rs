@@ -79,6 +79,7 @@ impl Rules for JavaRules {
             virtual_methods: true,
             overloading: true,
             open_globals: true,
+            imports_names_only: true,
             ..Semantics::BASIC
         }
     }

@@ -86,6 +86,8 @@ impl Rules for RustRules {
             deref_target: Some("Target"),
             text_type: "str",
             extensions: true,
+            variant_calls: true,
+            imports_names_only: true,
             ..Semantics::BASIC
         }
     }

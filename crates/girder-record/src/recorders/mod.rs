@@ -14,7 +14,7 @@ use std::process::{Command, Stdio};
 
 use girder_model::Definition;
 use girder_query::{Graph, Node};
-pub use python::local_python;
+pub use python::local_program;
 use serde::de::DeserializeOwned;
 
 use crate::findings::Findings;

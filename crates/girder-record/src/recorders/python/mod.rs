@@ -74,8 +74,13 @@ fn active_python() -> Option<PathBuf> {
     Some(Path::new(&environment).join(IN_ENVIRONMENT)).filter(|python| python.is_file())
 }
 
+/// The checkout's own copy of a test command's program, if it has one that a recording would use.
+pub fn local_program(root: &Path, folder: &str, program: &str) -> Option<String> {
+    program.starts_with("python").then(|| local_python(root, folder))?
+}
+
 /// The way from a folder of the checkout to the interpreter of its nearest virtual environment, unless one is active.
-pub fn local_python(root: &Path, folder: &str) -> Option<String> {
+fn local_python(root: &Path, folder: &str) -> Option<String> {
     let levels = 0..Path::new(folder).ancestors().count();
     let mut ways =
         levels.flat_map(|up| [".venv", "venv"].map(|it| format!("{}{it}/{IN_ENVIRONMENT}", "../".repeat(up))));
