@@ -43,8 +43,9 @@ pub struct Definition {
     pub flags: DefFlags,
     /// The definition that encloses this one in the text. A Go method has none.
     pub parent: Option<DefId>,
-    /// The line of the name token.
+    /// Of the name token.
     pub line: u32,
+    pub name_offset: u32,
     /// The lines of `span`.
     pub first_line: u32,
     pub end_line: u32,

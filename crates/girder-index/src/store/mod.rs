@@ -22,7 +22,7 @@ pub(crate) use writer::{Write, Writer};
 use crate::{Error, Result};
 
 /// Changes whenever the schema, a stored type or the terms of a text do.
-const FORMAT: u32 = 9;
+const FORMAT: u32 = 10;
 
 /// `retired` has what was extracted from content that no file has any more, numbered by the bytes written so far.
 const SCHEMA: &str = "

@@ -24,7 +24,6 @@ pub(crate) struct NewDefinition<'t> {
 
 pub(super) struct Draft {
     pub(super) definition: Definition,
-    pub(super) name_at: u32,
     /// Its part of a qualified name, if that is not its name.
     label: Option<String>,
     /// Its part of its members' qualified names, which may be empty, and a longer one for those that would collide.
@@ -55,6 +54,7 @@ impl Builder<'_> {
             flags,
             parent: self.owner,
             line: 0,
+            name_offset: new.name.at,
             first_line: 0,
             end_line: 0,
             span,
@@ -63,7 +63,7 @@ impl Builder<'_> {
             arity: None,
             complexity: Complexity::default(),
         };
-        self.drafts.push(Draft { definition, name_at: new.name.at, label: None, member_labels: None });
+        self.drafts.push(Draft { definition, label: None, member_labels: None });
         DefId::new(self.drafts.len() - 1)
     }
 
@@ -125,12 +125,12 @@ impl Builder<'_> {
         qualify(&mut drafts, &self.budget)?;
         let mut keys = FxHashSet::from_iter([DefKey::FILE]);
         let mut definitions = Vec::with_capacity(drafts.len());
-        for Draft { mut definition, name_at, .. } in drafts {
+        for Draft { mut definition, .. } in drafts {
             definition.key = DefKey(Name::new(&definition.qualified).hash as u32);
             while !keys.insert(definition.key) {
                 definition.key.0 = definition.key.0.wrapping_add(1);
             }
-            definition.line = lines.line_of(name_at);
+            definition.line = lines.line_of(definition.name_offset);
             definition.first_line = lines.line_of(definition.span.start);
             definition.end_line = lines.line_of(definition.span.end.saturating_sub(1)).max(definition.line);
             self.facts.def_keys.push(definition.key);

@@ -32,7 +32,7 @@ impl<'s> Builder<'s> {
         self.move_positions(code);
         self.broken.retain(|&offset| !host.is_templated_at(offset));
         if let Some(component) = self.drafts.first_mut().filter(|_| host.is_component) {
-            component.name_at = 0;
+            component.definition.name_offset = 0;
             let definition = &mut component.definition;
             (definition.span, definition.signature, definition.doc) =
                 (span(0, text.len()), Span::default(), Span::default());
@@ -52,7 +52,7 @@ impl<'s> Builder<'s> {
 
     fn move_positions(&mut self, code: &Code) {
         let definitions = self.drafts.iter_mut().flat_map(|draft| {
-            draft.name_at = code.start_in_host(draft.name_at);
+            draft.definition.name_offset = code.start_in_host(draft.definition.name_offset);
             [&mut draft.definition.span, &mut draft.definition.signature, &mut draft.definition.doc]
         });
         let spans = definitions
