@@ -179,5 +179,7 @@ pub(crate) fn may_be_code(path: &str) -> bool {
 
 /// Clients differ in whether they keep a file's line ends and byte-order mark.
 fn plain(text: &str) -> String {
-    text.trim_start_matches('\u{feff}').replace("\r\n", "\n")
+    let text = text.trim_start_matches('\u{feff}');
+    // Finding one byte is many times quicker than finding two.
+    if text.contains('\r') { text.replace("\r\n", "\n") } else { text.to_owned() }
 }

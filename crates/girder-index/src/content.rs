@@ -7,6 +7,7 @@ use std::path::Path;
 use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
+use serde_bytes::ByteArray;
 use sha2::{Digest, Sha256};
 
 use crate::stamp::Stamp;
@@ -75,10 +76,10 @@ impl fmt::Display for SkipReason {
 }
 
 /// The SHA-256 of a file's bytes, or why they were not read.
-pub(crate) type Fingerprint = Result<[u8; 32], SkipReason>;
+pub(crate) type Fingerprint = Result<ByteArray<32>, SkipReason>;
 
 pub(crate) fn fingerprint(bytes: &[u8]) -> Fingerprint {
-    Ok(Sha256::digest(bytes).into())
+    Ok(ByteArray::new(Sha256::digest(bytes).into()))
 }
 
 pub(crate) struct Content {

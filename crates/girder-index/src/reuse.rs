@@ -17,7 +17,7 @@ pub(crate) struct ContentKey {
 impl ContentKey {
     fn of(entry: &Entry) -> Option<Self> {
         let language = entry.indexed_as().filter(|language| !language.is_named_by_file)?;
-        Some(Self { hash: entry.fingerprint.ok()?, dialect: language.dialect() })
+        Some(Self { hash: entry.fingerprint.ok()?.into_array(), dialect: language.dialect() })
     }
 }
 

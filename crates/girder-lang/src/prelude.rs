@@ -3,12 +3,15 @@
 use std::sync::OnceLock;
 
 use girder_model::{Facts, Prelude};
+use rustc_hash::FxHashMap;
 
 use crate::Language;
 
 /// Sections are extracted when a project first reaches them.
 pub(crate) struct Preludes {
     sections: Vec<Section>,
+    /// By package and submodule.
+    positions: FxHashMap<(&'static str, &'static str), usize>,
 }
 
 struct Section {
@@ -27,15 +30,21 @@ impl Preludes {
             .filter_map(|part| part.split_once('\n'))
             .map(|(names, text)| (names.split_whitespace().collect(), text));
         let sections = global.into_iter().chain(named);
-        Self { sections: sections.map(|(packages, text)| Section { packages, text, facts: OnceLock::new() }).collect() }
+        let sections: Vec<_> =
+            sections.map(|(packages, text)| Section { packages, text, facts: OnceLock::new() }).collect();
+        let mut positions = FxHashMap::default();
+        for (position, section) in sections.iter().enumerate() {
+            for &name in &section.packages {
+                for key in [(name, "")].into_iter().chain(name.split_once("::")) {
+                    positions.entry(key).or_insert(position);
+                }
+            }
+        }
+        Self { sections, positions }
     }
 
     pub(crate) fn position(&self, package: &str, submodule: &str) -> Option<usize> {
-        let is_meant = |name: &&str| match name.strip_prefix(package) {
-            Some("") => submodule.is_empty(),
-            rest => rest.and_then(|rest| rest.strip_prefix("::")) == Some(submodule),
-        };
-        self.sections.iter().position(|section| section.packages.iter().any(is_meant))
+        self.positions.get(&(package, submodule)).copied()
     }
 
     pub(crate) fn get(&'static self, position: usize, language: &Language) -> Prelude {

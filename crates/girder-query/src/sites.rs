@@ -95,7 +95,7 @@ struct Expansion {
 pub(crate) struct FileSites {
     /// By answer.
     expansions: OnceLock<Vec<OnceLock<Box<Expansion>>>>,
-    reverse: OnceLock<Reverse>,
+    reverse: OnceLock<Box<Reverse>>,
 }
 
 impl Graph {
@@ -300,7 +300,7 @@ impl Graph {
     fn sites_with(&self, posting: Posting, find: impl Fn(&Reverse) -> Vec<u32>) -> Result<Vec<SiteId>> {
         let files = self.files_with(posting)?;
         let cell = |file: NodeId| &self.caches[file.file as usize].sites.reverse;
-        let reverse = |file: NodeId| once(cell(file), || Ok(Reverse::new(self.links(file)?)));
+        let reverse = |file: NodeId| once(cell(file), || Ok(Box::new(Reverse::new(self.links(file)?))));
         let unread: Vec<_> = files.iter().copied().filter(|&file| cell(file).get().is_none()).collect();
         if unread.len() >= FILES_WORTH_THREADS {
             on_big_stack(|| unread.into_par_iter().try_for_each(|file| reverse(file).map(drop)))?;

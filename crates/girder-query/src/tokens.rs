@@ -11,7 +11,7 @@ pub fn word_offsets<'a>(text: &'a str, word: &'a str) -> impl Iterator<Item = us
     // A `$` may lead to a member, as in `self$total`.
     let joins = |letter: char| is_word_letter(letter) && letter != '$';
     let stands_alone = move |&at: &usize| !text[..at].ends_with(joins) && !text[at + word.len()..].starts_with(joins);
-    text.match_indices(word).map(|(at, _)| at).filter(stands_alone)
+    memchr::memmem::find_iter(text.as_bytes(), word).filter(move |_| !word.is_empty()).filter(stands_alone)
 }
 
 /// Words, strings and signs, without comments. Unless `single_quotes`, a `'` is a sign, as in a lifetime.

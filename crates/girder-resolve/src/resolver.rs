@@ -34,6 +34,8 @@ pub(crate) struct UnitData<'a> {
     pub(crate) package: &'a str,
     /// None for a prelude, which never changes, and for the file being resolved, which is resolved whenever it does.
     recorder: Option<&'a Recorder<'a>>,
+    /// The hash of the name that was recorded last. One search goes through many scopes.
+    last_sought: Cell<Option<u64>>,
 }
 
 impl<'a> std::ops::Deref for Unit<'a> {
@@ -79,7 +81,9 @@ impl<'a> Unit<'a> {
 
     /// For a lookup that is answered from [`At::name_hashes`].
     pub(crate) fn record_name(self, name: Name) {
-        self.record(|file| Lookup::name(file, name.hash));
+        if self.last_sought.replace(Some(name.hash)) != Some(name.hash) {
+            self.record(|file| Lookup::name(file, name.hash));
+        }
     }
 
     /// None in a prelude.
@@ -244,6 +248,7 @@ impl<'a> Resolver<'a> {
                 file: Some(file),
                 package: "",
                 recorder,
+                last_sought: Cell::default(),
             }));
             unit.record(Lookup::file);
             unit
@@ -264,6 +269,7 @@ impl<'a> Resolver<'a> {
                 file: None,
                 package: prelude.package,
                 recorder: None,
+                last_sought: Cell::default(),
             }))
         }))
     }

@@ -8,7 +8,7 @@ use girder_model::{Region, RegionKinds, Span};
 use tree_sitter::Tree;
 
 use super::literals::{self, Quoting};
-use super::node::Node;
+use super::node::{Lister, Node};
 use super::{hash, imports};
 
 pub(crate) struct Token {
@@ -43,13 +43,14 @@ struct Step<'t> {
 struct Reader<'t> {
     source: &'t str,
     has_formatter_rules: bool,
+    lister: Lister<'t>,
     tokens: Vec<Token>,
     /// Adjacent pieces of text are one token, however they are cut up.
     text: Option<(Token, String)>,
 }
 
 pub(crate) fn tokens(tree: &Tree, source: &str, has_formatter_rules: bool) -> Vec<Token> {
-    let mut reader = Reader { source, has_formatter_rules, tokens: Vec::new(), text: None };
+    let mut reader = Reader { source, has_formatter_rules, lister: Lister::new(tree), tokens: Vec::new(), text: None };
     let root = tree.root_node().into();
     let mut pending = reader.inside(&Step { node: root, parent: root, depth: 0, after: "", stand_in: None });
     pending.reverse();
@@ -158,8 +159,8 @@ impl<'t> Reader<'t> {
     }
 
     /// The children that count.
-    fn inside(&self, step: &Step<'t>) -> Vec<Step<'t>> {
-        let all = step.node.parts();
+    fn inside(&mut self, step: &Step<'t>) -> Vec<Step<'t>> {
+        let all = self.lister.parts(step.node);
         let is_code = |node: &Node| !is_comment(*node) && !node.byte_range().is_empty() && !self.is_inert(*node);
         let code: Vec<Node> = all.iter().copied().filter(is_code).collect();
         let commas = code.iter().filter(|node| node.kind() == ",").count();
