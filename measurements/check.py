@@ -14,11 +14,13 @@ from corpus import SET
 from cost import measure as measure_cost
 from mutations import measure as measure_mutations
 from product import SCRATCH, Json, Server
+from renames import measure as measure_renames
 from scale import measure_copies, measure_soak
 from score import Figures, case_faults, score, share
 from speed import measure_cold, measure_warm
 
 POLICIES = Path(__file__).resolve().parent.parent / "policies"
+SLOW = ("mutations", "renames", "speed")
 
 
 def misses(subject: str, figures: Figures, bounds: Json) -> Iterator[str]:
@@ -68,6 +70,11 @@ def check_mutations(policy: Json) -> Iterator[str]:
         yield from misses(name, measure_mutations(name, policy["count"], policy["seed"]), policy["each"])
 
 
+def check_renames(policy: Json) -> Iterator[str]:
+    for name in policy["projects"]:
+        yield from misses(name, measure_renames(name, policy["count"], policy["seed"]), policy["each"])
+
+
 def means_of(table: dict[str, Figures]) -> Figures:
     return {figure: mean(row[figure] for row in table.values()) for figure in next(iter(table.values()))}
 
@@ -104,6 +111,7 @@ CHECKS: dict[str, Callable[[Json], Iterator[str]]] = {
     "catalog": check_catalog,
     "cost": check_cost,
     "mutations": check_mutations,
+    "renames": check_renames,
     "search": check_search,
     "speed": check_speed,
     "tests": check_tests,
@@ -112,8 +120,8 @@ CHECKS: dict[str, Callable[[Json], Iterator[str]]] = {
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("policies", nargs="*", help=f"of {', '.join(CHECKS)}; default: all but mutations and speed")
-    names = parser.parse_args().policies or [name for name in CHECKS if name not in ("mutations", "speed")]
+    parser.add_argument("policies", nargs="*", help=f"of {', '.join(CHECKS)}; default: all but {', '.join(SLOW)}")
+    names = parser.parse_args().policies or [name for name in CHECKS if name not in SLOW]
     if unknown := [name for name in names if name not in CHECKS]:
         parser.error(f"no policy {unknown[0]!r}: choose from {', '.join(CHECKS)}")
     failed = False

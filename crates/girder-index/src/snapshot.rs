@@ -37,6 +37,13 @@ pub struct File {
     stamp: Stamp,
 }
 
+impl File {
+    /// Of its bytes on disk, in hexadecimal.
+    pub fn sha256(&self) -> String {
+        self.fingerprint.iter().flat_map(|hash| hash.iter()).map(|byte| format!("{byte:02x}")).collect()
+    }
+}
+
 impl fmt::Debug for File {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.debug_tuple("File").field(&self.id).field(&self.path).finish()
@@ -241,7 +248,12 @@ impl Snapshot {
     }
 
     pub fn regions(&self, id: FileId) -> Result<Vec<Region>> {
-        Ok(self.checked(self.reader.part::<Facts>(Part::Facts, id))?.regions)
+        Ok(self.facts(id)?.regions)
+    }
+
+    /// Read anew each time, since they are large.
+    pub fn facts(&self, id: FileId) -> Result<Facts> {
+        self.checked(self.reader.part(Part::Facts, id))
     }
 
     /// Ordered by path.
@@ -308,7 +320,7 @@ impl Snapshot {
     }
 
     /// Damage is found late, since little of the store is read. The next refresh mends it.
-    fn checked<T>(&self, read: Result<T>) -> Result<T> {
+    pub(crate) fn checked<T>(&self, read: Result<T>) -> Result<T> {
         read.map_err(|error| {
             if !error.is_damage() {
                 return error;

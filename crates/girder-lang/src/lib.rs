@@ -26,10 +26,12 @@ mod jvm;
 mod lowering;
 mod manifest_faults;
 mod markup;
+mod masked;
 mod modules;
 mod outlines;
 mod package;
 mod paths;
+mod patterns;
 mod prelude;
 mod readable;
 mod regions;
@@ -37,6 +39,7 @@ mod registry;
 mod repairs;
 mod runner;
 mod scripts;
+mod spelling;
 mod syntax;
 
 #[cfg(test)]
@@ -125,7 +128,7 @@ mod yaml;
 #[cfg(feature = "zig")]
 mod zig;
 
-use girder_model::{DefId, Extracted, Rules};
+use girder_model::{DefId, Extracted, Facts, Outline, Rules};
 
 pub use crate::budget::TooComplex;
 use crate::builder::Builder;
@@ -136,18 +139,28 @@ pub use crate::indirection::{Indirection, Preload, Words};
 pub use crate::manifest_faults::{ManifestFault, manifest_fault};
 pub use crate::outlines::MAX_PARTS;
 pub use crate::package::{Package, package};
+pub use crate::patterns::{Handler, Mount, Pattern, PatternKind, Patterns, Router};
 pub use crate::readable::Readable;
 use crate::registry::Rival;
 pub use crate::registry::{Neighbours, dialect_named, is_manifest, language_in, language_of, languages, may_be_script};
 pub use crate::runner::{TestCommand, TestPlan, plan_tests};
+pub use crate::spelling::Spelling;
 
 /// Changes whenever the same text would give other facts or links, so that stored ones are dropped.
-pub const VERSION: u32 = 13;
+pub const VERSION: u32 = 14;
 
 /// The stack that extraction and resolution need at their limits of nesting.
 pub const STACK_BYTES: usize = 64 << 20;
 
 type Lowered = (Extracted, Vec<digest::Token>);
+
+#[derive(Clone, Copy, PartialEq)]
+enum Purpose {
+    Index,
+    Digest,
+    Rename,
+    Prelude,
+}
 
 /// One dialect: a grammar, and the rules of the family that it belongs to.
 pub struct Language {
@@ -156,6 +169,9 @@ pub struct Language {
     pub depth: Depth,
     pub rules: &'static dyn Rules,
     pub indirection: &'static Indirection,
+    spelling: &'static Spelling,
+    /// Finds the patterns of its frameworks.
+    conventions: fn(&patterns::Code, &mut Patterns),
     /// The frameworks whose tests it recognises.
     pub test_frameworks: &'static [&'static str],
     /// A file is a component that has the file's name, so its facts depend on that too.
@@ -210,6 +226,8 @@ impl Language {
         depth: Depth::Outline,
         rules: &family::DOCUMENTS,
         indirection: &Indirection::NONE,
+        spelling: &Spelling::reserving(""),
+        conventions: |_, _| {},
         test_frameworks: &[],
         is_named_by_file: false,
         keeps_output: false,
@@ -247,7 +265,12 @@ impl Language {
 
     /// Needs a stack of [`STACK_BYTES`].
     pub fn extract_file(&self, path: &str, text: &str) -> Result<Extracted, TooComplex> {
-        Ok(self.lowered(path, text, false)?.0)
+        Ok(self.lowered(path, text, Purpose::Index)?.0)
+    }
+
+    /// As [`Self::extract_file`] gives them, and with the uses of plain variables among the sites.
+    pub fn facts_with_variables(&self, path: &str, text: &str) -> Result<Facts, TooComplex> {
+        Ok(self.lowered(path, text, Purpose::Rename)?.0.facts)
     }
 
     /// For a text that is no file's.
@@ -257,18 +280,20 @@ impl Language {
 
     /// Needs a stack of [`STACK_BYTES`].
     pub fn digest_file(&self, path: &str, text: &str) -> Digested {
-        match self.lowered(path, text, true) {
+        match self.lowered(path, text, Purpose::Digest) {
             Ok((extracted, tokens)) => digest::digest(extracted.outline, &tokens),
             Err(TooComplex) => Digested::too_complex(),
         }
     }
 
-    fn lower_once(&self, path: &str, text: &str, wants_tokens: bool, is_prelude: bool) -> Result<Lowered, TooComplex> {
+    fn lower_once(&self, path: &str, text: &str, purpose: Purpose) -> Result<Lowered, TooComplex> {
+        let wants_tokens = purpose == Purpose::Digest;
         let embedded = (self.embedded)(if self.is_named_by_file { paths::file_name(path) } else { "" }, text);
         let is_code = self.depth <= Depth::Scoped;
         let code = embedded.as_ref().map_or(text, |embedded| &embedded.code.text);
         let mut builder = Builder::new(code, wants_tokens && (is_code || embedded.is_some()));
-        (builder.is_prelude, builder.has_formatter_rules) = (is_prelude, self.has_formatter_rules);
+        (builder.is_prelude, builder.keeps_variables) = (purpose == Purpose::Prelude, purpose == Purpose::Rename);
+        builder.has_formatter_rules = self.has_formatter_rules;
         if let Some(embedded) = &embedded {
             (embedded.lower)(&mut builder);
             builder.return_to_host(text, embedded);
@@ -284,8 +309,8 @@ impl Language {
     }
 
     /// Parses a broken file a second time, if a repair may save definitions.
-    fn lowered(&self, path: &str, text: &str, wants_tokens: bool) -> Result<Lowered, TooComplex> {
-        let lower = |text: &str| self.lower_once(path, text, wants_tokens, false);
+    fn lowered(&self, path: &str, text: &str, purpose: Purpose) -> Result<Lowered, TooComplex> {
+        let lower = |text: &str| self.lower_once(path, text, purpose);
         let lower_repaired = |repaired: repairs::Repaired| {
             let (mut extracted, tokens) = lower(&repaired.text).ok()?;
             let broken_lines = &mut extracted.outline.broken_lines;
@@ -308,6 +333,27 @@ impl Language {
                 .filter(|(retried, _)| retried.outline.definitions.len() > outline.definitions.len()),
         };
         Ok(retried.unwrap_or(as_written))
+    }
+
+    /// A host has that of the code inside it.
+    pub fn spelling(&self) -> &'static Spelling {
+        let is_guest = |other: &&&Language| other.depth <= Depth::Scoped && other.rules.family() == self.rules.family();
+        let guest = languages().iter().find(is_guest).filter(|_| self.depth == Depth::Embedded);
+        guest.map_or(self.spelling, |guest| guest.spelling)
+    }
+
+    /// The lines with syntax errors. Needs a stack of [`STACK_BYTES`].
+    pub fn broken_lines(&self, path: &str, text: &str) -> Result<Vec<u32>, TooComplex> {
+        let Extracted { outline, facts, .. } = self.extract_file(path, text)?;
+        let mut lines = [outline.broken_lines, (self.spelling.misindented_lines)(text, &facts.regions)].concat();
+        lines.sort_unstable();
+        lines.dedup();
+        Ok(lines)
+    }
+
+    /// Reads what the walk of a file has found, and parses nothing again.
+    pub fn patterns(&self, path: &str, text: &str, outline: &Outline, facts: &Facts) -> Patterns {
+        patterns::find(self, &patterns::Code::new(path, text, outline, facts))
     }
 
     /// Whether a path holds tests or their support code.

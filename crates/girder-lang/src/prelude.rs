@@ -50,7 +50,8 @@ impl Preludes {
     pub(crate) fn get(&'static self, position: usize, language: &Language) -> Prelude {
         let section = &self.sections[position];
         let facts = section.facts.get_or_init(|| {
-            let (extracted, _) = language.lower_once("", section.text, false, true).expect("a prelude is small");
+            let (extracted, _) =
+                language.lower_once("", section.text, crate::Purpose::Prelude).expect("a prelude is small");
             debug_assert_eq!(extracted.outline.broken_lines, [0; 0], "in the prelude of {:?}", section.packages);
             extracted.facts
         });

@@ -42,6 +42,27 @@ pub struct Facts {
     pub published: Vec<Published>,
     /// In order, with no overlap. For search; the resolver does not read them.
     pub regions: Vec<crate::Region>,
+    /// For renaming; the resolver does not read them.
+    pub echoes: Vec<Echo>,
+}
+
+/// A word that a rename must treat with care: it is two names at once, or repeats one without being a site.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Echo {
+    pub offset: u32,
+    pub kind: EchoKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum EchoKind {
+    /// `{ total }` as a value: a key, and the name that fills it.
+    KeyAndValue,
+    /// `{ total }` as a pattern: a key, and the name that it binds. Spelled out, the key would go at `start`.
+    KeyAndBinding { start: u32 },
+    /// It has to be the same as the word at this offset, as a closing tag does.
+    Repeats(u32),
+    /// It means whatever the file's own scope has under that name.
+    TopLevel,
 }
 
 /// A run of elements in one of the vectors of [`Facts`].

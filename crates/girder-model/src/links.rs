@@ -101,6 +101,8 @@ pub enum Rule {
     CalledValue,
     #[strum(to_string = "no overload takes these arguments")]
     NoOverloadFits,
+    #[strum(to_string = "imported from a compiler")]
+    Compiler,
 }
 
 /// Candidates are never [`LOCAL`](crate::DefFlags::LOCAL), unless they are members.

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use girder_index::{Control, File, Posting, Snapshot, on_big_stack};
 use girder_lang::Manifests;
 use girder_lang::{ManifestFault, manifest_fault};
-use girder_model::{DefFlags, DefId, DefKey, Definition, Dispatch, FileId, Outline, Semantics, Target};
+use girder_model::{DefFlags, DefId, DefKey, DefKind, Definition, Dispatch, FileId, Links, Outline, Semantics, Target};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -14,8 +14,9 @@ use crate::error::proceed;
 use crate::impact::Edge;
 use crate::memo::{Memo, once};
 use crate::search::Corpus;
+use crate::settled::Settled;
 use crate::sites::{FileSites, Shape, SiteId};
-use crate::{Central, Result, Role, Use};
+use crate::{Central, Found, Result, Role, Use};
 
 /// A definition, or a file with its top-level code. Ordered by path, then by position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -84,7 +85,7 @@ impl<'g> Node<'g> {
             || self.is_test()
     }
 
-    pub(crate) fn family(&self) -> &'static str {
+    pub fn family(&self) -> &'static str {
         self.file.language.rules.family()
     }
 
@@ -92,11 +93,11 @@ impl<'g> Node<'g> {
         self.file.language.rules.semantics()
     }
 
-    pub(crate) fn is_function(&self) -> bool {
+    pub fn is_function(&self) -> bool {
         self.definition.is_some_and(|definition| definition.kind.is_function())
     }
 
-    pub(crate) fn target(&self) -> Target {
+    pub fn target(&self) -> Target {
         Target { file: self.file.id, key: self.definition.map_or(DefKey::FILE, |definition| definition.key) }
     }
 }
@@ -115,9 +116,11 @@ pub(crate) struct FileCache {
     keys: OnceLock<FxHashMap<DefKey, DefId>>,
     /// The top-level definitions, then the children of each definition.
     children: OnceLock<Vec<Vec<NodeId>>>,
+    names: OnceLock<FxHashMap<u32, NodeId>>,
     is_test_file: OnceLock<bool>,
     pub(crate) sites: FileSites,
     pub(crate) tests: OnceLock<Vec<DefId>>,
+    pub(crate) settled_links: OnceLock<Box<Links>>,
 }
 
 pub struct Graph {
@@ -153,6 +156,8 @@ pub struct Graph {
     pub(crate) quoted_names: Memo<String, (String, NodeId)>,
     pub(crate) roles: Memo<(), Role>,
     pub(crate) central: Memo<(), Central>,
+    pub(crate) patterns: Memo<(), Found>,
+    pub(crate) settled: Option<Settled>,
     manifest_faults: OnceLock<Vec<(String, ManifestFault)>>,
 }
 
@@ -184,6 +189,8 @@ impl Graph {
             quoted_names: Memo::default(),
             roles: Memo::default(),
             central: Memo::default(),
+            patterns: Memo::default(),
+            settled: None,
             manifest_faults: OnceLock::new(),
         }
     }
@@ -258,6 +265,23 @@ impl Graph {
         }))
     }
 
+    /// The innermost definition around an offset of a file, or else the file.
+    pub fn around(&self, file: NodeId, offset: u32) -> Result<NodeId> {
+        let all = &self.outline(file)?.definitions;
+        let latest = all.partition_point(|it| it.span.start <= offset).checked_sub(1).map(DefId::new);
+        let mut outwards = std::iter::successors(latest, |def| all[def.index()].parent);
+        Ok(file.sibling(outwards.find(|def| all[def.index()].span.contains(offset))))
+    }
+
+    /// The definition whose name is written at an offset of a file.
+    pub fn named_at(&self, file: NodeId, offset: u32) -> Result<Option<NodeId>> {
+        let by_offset = once(&self.caches[file.file as usize].names, || {
+            let named = self.definitions(file)?.filter_map(|node| Some((node.definition?, node.id)));
+            Ok(named.filter(|(it, _)| it.kind != DefKind::Impl).map(|(it, id)| (it.name_offset, id)).collect())
+        })?;
+        Ok(by_offset.get(&offset).copied())
+    }
+
     /// The definitions written directly inside a node.
     pub fn children(&self, id: NodeId) -> Result<&[NodeId]> {
         let slot = |def: Option<DefId>| def.map_or(0, |def| def.index() + 1);
@@ -282,7 +306,7 @@ impl Graph {
     }
 
     /// The definitions in code with exactly this name.
-    pub(crate) fn named(&self, name: &str) -> Result<Arc<[NodeId]>> {
+    pub fn named(&self, name: &str) -> Result<Arc<[NodeId]>> {
         self.named.get(name, || {
             let mut found = Vec::new();
             let files = self.files_with(Posting::Definition(name))?.into_iter();
@@ -296,10 +320,14 @@ impl Graph {
 
     /// The files that may have a posting, by path.
     pub(crate) fn files_with(&self, posting: Posting) -> Result<Vec<NodeId>> {
-        Ok(self.snapshot.files_with(posting)?.into_iter().filter_map(|file| self.file_node(file)).collect())
+        let stored = self.snapshot.files_with(posting)?.into_iter().filter_map(|file| self.file_node(file));
+        Ok(match self.settled.as_ref().map(|settled| settled.files_with(posting)) {
+            Some(more @ [_, ..]) => sorted(stored.chain(more.iter().copied()).collect()),
+            _ => stored.collect(),
+        })
     }
 
-    pub(crate) fn node_of(&self, target: Target) -> Result<Option<NodeId>> {
+    pub fn node_of(&self, target: Target) -> Result<Option<NodeId>> {
         let Some(file) = self.file_node(target.file) else { return Ok(None) };
         if target.key == DefKey::FILE {
             return Ok(Some(file));

@@ -214,7 +214,7 @@ impl Graph {
     }
 
     /// Whether a method's type has a base outside the project, whose code may call the method.
-    pub(crate) fn extends_outside(&self, id: NodeId) -> Result<bool> {
+    pub fn extends_outside(&self, id: NodeId) -> Result<bool> {
         let node = self.node(id);
         let root = node.semantics().root_type;
         let is_base = |key: &TypeKey| matches!(key, TypeKey::Outside(name) if name.rsplit('.').next() != root);

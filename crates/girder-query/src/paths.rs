@@ -9,7 +9,7 @@ use crate::{Error, Graph, NodeId, Result};
 
 impl Graph {
     /// A path as the index spells it, with links followed. It need not exist, but must lie under the root.
-    pub(crate) fn relative(&self, written: &str) -> Result<String> {
+    pub fn relative(&self, written: &str) -> Result<String> {
         let root = self.snapshot().root();
         let mut path = PathBuf::new();
         for part in root.join(written.replace('\\', "/")).components() {

@@ -100,8 +100,7 @@ pub(crate) struct FileSites {
 
 impl Graph {
     pub fn site(&self, id: SiteId) -> Site<'_> {
-        let links =
-            self.snapshot().links(self.file(id.file()).id).expect("a site's id comes from links that have been read");
+        let links = self.settled_links(id.file()).expect("a site's id comes from links that have been read");
         let link = &links.sites[id.position as usize];
         Site { id, link, answer: &links.answers[link.answer as usize] }
     }
@@ -117,6 +116,13 @@ impl Graph {
             link,
             answer: &links.answers[link.answer as usize],
         }))
+    }
+
+    /// The sites whose name starts at an offset of a file.
+    pub fn sites_at(&self, file: NodeId, offset: u32) -> Result<impl Iterator<Item = Site<'_>>> {
+        let sites = &self.links(file)?.sites;
+        let here = sites.partition_point(|it| it.offset < offset)..sites.partition_point(|it| it.offset <= offset);
+        Ok(here.map(move |position| self.site(SiteId { file: file.file, position: position as u32 })))
     }
 
     /// Everything that a site may mean, in order, and how sure that is.
@@ -222,7 +228,7 @@ impl Graph {
         if self.is_wary {
             self.outline(id)?;
         }
-        Ok(self.snapshot().links(self.file(id).id)?)
+        self.settled_links(id)
     }
 
     fn expansion(&self, site: Site) -> Result<&Expansion> {

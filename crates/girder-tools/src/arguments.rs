@@ -6,6 +6,7 @@ use crate::{Tool, ToolError};
 
 /// Room for a pasted bug report as an `intent`, and for the files of a large change as `nodes`.
 const MAX_TEXT_BYTES: usize = 16 << 10;
+const MAX_CODE_BYTES: usize = 1 << 20;
 const MAX_TEXTS: usize = 10_000;
 
 #[derive(Clone, Copy, Debug)]
@@ -24,16 +25,20 @@ pub enum ArgumentKind {
     /// Never negative.
     Integer,
     Flag,
+    /// A flag that is on unless it is turned off.
+    Switch,
+    /// Text that may be empty or long, and whose spaces count.
+    Code,
     Choice(&'static [&'static str]),
 }
 
 impl ArgumentKind {
     pub(crate) fn schema(self) -> Value {
         match self {
-            Self::Text => json!({"type": "string"}),
+            Self::Text | Self::Code => json!({"type": "string"}),
             Self::Texts => json!({"type": "array", "items": {"type": "string"}}),
             Self::Integer => json!({"type": "integer"}),
-            Self::Flag => json!({"type": "boolean"}),
+            Self::Flag | Self::Switch => json!({"type": "boolean"}),
             Self::Choice(choices) => json!({"type": "string", "enum": choices}),
         }
     }
@@ -42,9 +47,10 @@ impl ArgumentKind {
         let is_text = |value: &Value| value.as_str().is_some_and(|text| !text.is_empty());
         match self {
             Self::Text => is_text(value),
+            Self::Code => value.is_string(),
             Self::Texts => value.as_array().map_or_else(|| is_text(value), |values| values.iter().all(is_text)),
             Self::Integer => value.is_u64(),
-            Self::Flag => value.is_boolean(),
+            Self::Flag | Self::Switch => value.is_boolean(),
             Self::Choice(choices) => value.as_str().is_some_and(|text| choices.contains(&text)),
         }
     }
@@ -52,9 +58,10 @@ impl ArgumentKind {
     fn wanted(self) -> String {
         match self {
             Self::Text => "a string that is not empty".to_owned(),
+            Self::Code => "a string".to_owned(),
             Self::Texts => "a list of strings that are not empty".to_owned(),
             Self::Integer => "a whole number, 0 or more".to_owned(),
-            Self::Flag => "true or false".to_owned(),
+            Self::Flag | Self::Switch => "true or false".to_owned(),
             Self::Choice(choices) => format!("one of: {}", choices.join(", ")),
         }
     }
@@ -84,7 +91,7 @@ impl Arguments {
             if *value == "" && !argument.required {
                 *value = Value::Null;
             }
-            check_size(name, value)?;
+            check_size(name, value, if argument.kind == ArgumentKind::Code { MAX_CODE_BYTES } else { MAX_TEXT_BYTES })?;
             if !value.is_null() && !argument.kind.admits(value) {
                 return Err(ToolError::invalid(format!("`{name}` must be {}; got {value}", argument.kind.wanted())));
             }
@@ -123,17 +130,21 @@ impl Arguments {
     pub(crate) fn flag(&self, name: &str) -> bool {
         self.0.get(name).is_some_and(|value| *value == true)
     }
+
+    pub(crate) fn switch(&self, name: &str) -> bool {
+        self.0.get(name).is_none_or(|value| *value == true)
+    }
 }
 
-fn check_size(name: &str, value: &Value) -> Result<(), ToolError> {
+fn check_size(name: &str, value: &Value, max_bytes: usize) -> Result<(), ToolError> {
     let excess = match value {
-        Value::String(text) if text.len() > MAX_TEXT_BYTES => {
-            format!("{} bytes, and the limit is {MAX_TEXT_BYTES}; pass less of it", text.len())
+        Value::String(text) if text.len() > max_bytes => {
+            format!("{} bytes, and the limit is {max_bytes}; pass less of it", text.len())
         }
         Value::Array(items) if items.len() > MAX_TEXTS => {
             format!("{} items, and the limit is {MAX_TEXTS}; pass them in several calls", items.len())
         }
-        Value::Array(items) => return items.iter().try_for_each(|item| check_size(name, item)),
+        Value::Array(items) => return items.iter().try_for_each(|item| check_size(name, item, max_bytes)),
         _ => return Ok(()),
     };
     Err(ToolError::invalid(format!("`{name}` has {excess}")))

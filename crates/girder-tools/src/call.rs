@@ -9,11 +9,10 @@ use girder_index::Control;
 use girder_lang::Readable;
 use girder_model::DefKind;
 use girder_query::{Error as QueryError, Graph, NodeId};
-use girder_record::Shelf;
 
+use crate::Session;
 use crate::arguments::Arguments;
 use crate::error::{Failure, Outcome};
-use crate::meaning::Meaning;
 use crate::reply::Page;
 use crate::views::{self, Place, gaps};
 
@@ -21,8 +20,7 @@ type Shown = Arc<Readable<Arc<str>>>;
 
 pub(crate) struct Call<'a> {
     pub graph: &'a Graph,
-    pub shelf: &'a Shelf,
-    pub meaning: &'a Meaning,
+    pub session: &'a Session,
     pub arguments: &'a Arguments,
     pub control: &'a Control,
     texts: RefCell<HashMap<NodeId, Shown>>,
@@ -34,17 +32,10 @@ pub(crate) struct Call<'a> {
 }
 
 impl<'a> Call<'a> {
-    pub(crate) fn new(
-        graph: &'a Graph,
-        shelf: &'a Shelf,
-        meaning: &'a Meaning,
-        arguments: &'a Arguments,
-        control: &'a Control,
-    ) -> Self {
+    pub(crate) fn new(graph: &'a Graph, session: &'a Session, arguments: &'a Arguments, control: &'a Control) -> Self {
         Self {
             graph,
-            shelf,
-            meaning,
+            session,
             arguments,
             control,
             texts: RefCell::default(),

@@ -21,7 +21,7 @@ pub struct Tool {
     /// Its name on the command line.
     pub command: &'static str,
     pub description: &'static str,
-    /// The first is the positional one.
+    /// On the command line the first needs no flag.
     pub arguments: &'static [Argument],
     pub read_only: bool,
     pub(crate) run: fn(&Call) -> Outcome<Reply>,
@@ -47,23 +47,24 @@ impl Tool {
     }
 }
 
+/// The default tools.
 pub fn catalog() -> &'static [Tool] {
     CATALOG
 }
 
-const fn optional(name: &'static str, kind: ArgumentKind, description: &'static str) -> Argument {
+pub(crate) const fn optional(name: &'static str, kind: ArgumentKind, description: &'static str) -> Argument {
     Argument { name, kind, description, required: false }
 }
 
-const fn required(name: &'static str, description: &'static str) -> Argument {
+pub(crate) const fn required(name: &'static str, description: &'static str) -> Argument {
     Argument { name, kind: Text, description, required: true }
 }
 
 const NODES: Argument = optional("nodes", Texts, "name, Type.method, FILE:LINE or FILE");
 const INTENT: Argument = optional("intent", Text, "What the code does, if you lack its name");
 const SINCE: Argument = optional("since", Text, "Git ref; default HEAD");
-const LIMIT: Argument = optional("limit", Integer, "How many to list; 0 for all");
-const OFFSET: Argument = optional("offset", Integer, "How many to skip");
+pub(crate) const LIMIT: Argument = optional("limit", Integer, "How many to list; 0 for all");
+pub(crate) const OFFSET: Argument = optional("offset", Integer, "How many to skip");
 
 static CATALOG: &[Tool] = &[
     Tool {

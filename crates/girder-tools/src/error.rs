@@ -26,7 +26,11 @@ pub enum ErrorCode {
     NotFound,
     Ambiguous,
     OutsideRoot,
+    /// It would do harm, and nothing was changed.
+    Refused,
     Git,
+    /// A file cannot be read or written.
+    Io,
     NotReady,
     Timeout,
     Cancelled,
@@ -69,6 +73,45 @@ impl From<girder_record::Error> for Failure {
             }
         };
         ToolError::new(code, error.to_string()).into()
+    }
+}
+
+impl From<girder_edit::Error> for Failure {
+    fn from(error: girder_edit::Error) -> Self {
+        use girder_edit::Error;
+        let code = match error {
+            Error::Query(error) => return error.into(),
+            Error::NotFound(_) => ErrorCode::NotFound,
+            Error::Ambiguous(_) => ErrorCode::Ambiguous,
+            Error::UnderGit(_) => ErrorCode::OutsideRoot,
+            Error::Refused(_) | Error::Changed(_) => ErrorCode::Refused,
+            Error::Io { .. } => ErrorCode::Io,
+        };
+        ToolError::new(code, error.to_string()).into()
+    }
+}
+
+impl From<girder_export::Error> for Failure {
+    fn from(error: girder_export::Error) -> Self {
+        use girder_export::Error;
+        let code = match error {
+            Error::Query(error) => return error.into(),
+            Error::Invalid(_) => ErrorCode::InvalidArgument,
+            Error::NotFound(_) => ErrorCode::NotFound,
+            Error::Refused(_) => ErrorCode::Refused,
+            Error::Locked(_) => ErrorCode::Timeout,
+            Error::Io { .. } | Error::Sqlite(_) => ErrorCode::Io,
+        };
+        ToolError::new(code, error.to_string()).into()
+    }
+}
+
+/// For work that asks nothing of a graph.
+pub(crate) fn plainly(error: impl Into<Failure>) -> ToolError {
+    match error.into() {
+        Failure::Tool(error) => error,
+        Failure::Query(QueryError::Index(error)) => error.into(),
+        Failure::Query(error) => ToolError::invalid(error.to_string()),
     }
 }
 

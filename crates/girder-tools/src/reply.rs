@@ -21,6 +21,31 @@ pub(crate) trait Report: Serialize + Send + Sync + 'static {
     fn text(&self, rows: usize) -> String;
 }
 
+/// An answer with no list to cut.
+#[derive(Serialize)]
+pub(crate) struct Stated<T> {
+    #[serde(flatten)]
+    result: T,
+    #[serde(skip)]
+    text: String,
+}
+
+impl<T> Stated<T> {
+    pub(crate) fn new(result: T, text: impl Into<String>) -> Self {
+        Self { result, text: text.into() }
+    }
+}
+
+impl<T: Serialize + Send + Sync + 'static> Report for Stated<T> {
+    fn rows(&self) -> usize {
+        0
+    }
+
+    fn text(&self, _rows: usize) -> String {
+        self.text.clone()
+    }
+}
+
 trait Rendered: Send + Sync {
     fn fitted_text(&self) -> String;
     fn json(&self) -> Value;

@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+use girder_edit::Journal;
+use girder_export::Imports;
 use girder_index::{Control, Index, Snapshot};
 use girder_query::Graph;
 use girder_record::Shelf;
@@ -14,11 +16,11 @@ use serde_json::Value;
 use crate::arguments::Arguments;
 use crate::call::Call;
 use crate::commands::ChosenTests;
-use crate::error::Outcome;
+use crate::error::{Outcome, plainly};
 use crate::meaning::Meaning;
 use crate::record::{Recorded, forgotten};
 use crate::tools::impacted;
-use crate::{ErrorCode, RecordRequest, Reply, Tool, ToolError, catalog, export, status};
+use crate::{ErrorCode, RecordRequest, Reply, Tool, ToolError, export, find_tool, status};
 
 /// How often a call starts again because a file changed under it. A busy checkout must not use them up.
 const RETRIES: usize = 100;
@@ -33,10 +35,14 @@ pub fn find_root(path: Option<&Path>) -> Result<PathBuf, ToolError> {
 /// Calls may run concurrently.
 pub struct Session {
     index: Index,
-    shelf: Shelf,
-    meaning: Meaning,
+    pub(crate) shelf: Shelf,
+    pub(crate) meaning: Meaning,
+    pub(crate) journal: Journal,
+    pub(crate) imports: Imports,
     /// Of the latest snapshot, kept for what it has worked out.
     graph: Mutex<Option<Arc<Graph>>>,
+    /// What became of an interrupted edit, until an answer has said so.
+    recovery: Mutex<Option<String>>,
     /// The last warning about the store that an answer has carried.
     warned: Mutex<Option<String>>,
 }
@@ -53,6 +59,9 @@ impl Session {
         Ok(Self {
             shelf: Shelf::new(index.root(), home),
             meaning: Meaning::new(home),
+            journal: Journal::new(index.root(), home),
+            imports: Imports::new(index.root(), home),
+            recovery: Mutex::default(),
             index,
             graph: Mutex::default(),
             warned: Mutex::default(),
@@ -66,7 +75,10 @@ impl Session {
     pub fn call(&self, tool: &str, params: &Value, control: &Control) -> Result<Reply, ToolError> {
         self.with_call(tool, params, control, |tool, call| {
             let reply = (tool.run)(call)?.with_note(call.take_note());
-            Ok(reply.with_note(call.namesakes_note()).with_note(self.news_of_store(call.graph)))
+            Ok(reply
+                .with_note(call.namesakes_note())
+                .with_note(self.news_of_store(call.graph))
+                .with_note(self.news_of_recovery()))
         })
     }
 
@@ -86,20 +98,18 @@ impl Session {
         control: &Control,
         ask: impl Fn(&Tool, &Call) -> Outcome<T>,
     ) -> Result<T, ToolError> {
-        let Some(tool) = catalog().iter().find(|known| known.name == tool) else {
-            let names: Vec<&str> = catalog().iter().map(|tool| tool.name).collect();
-            return Err(ToolError::invalid(format!("there is no tool `{tool}`; the tools are: {}", names.join(", "))));
-        };
+        let tool = find_tool(tool, None)?;
         let arguments = Arguments::check(tool, params)?;
-        self.answer(control, |graph| ask(tool, &Call::new(graph, &self.shelf, &self.meaning, &arguments, control)))
+        self.answer(control, |graph| ask(tool, &Call::new(graph, self, &arguments, control)))
     }
 
     /// Refreshes the index, or with `force` builds it anew, and says what that took.
     pub fn index(&self, force: bool, control: &Control) -> Result<Reply, ToolError> {
         contained(|| {
             let started = Instant::now();
+            self.recover()?;
             let snapshot = if force { self.index.rebuild(control) } else { self.index.refresh(control) }?;
-            Ok(status::indexed(&snapshot, self.adopt(&snapshot), started.elapsed()))
+            Ok(status::indexed(&snapshot, self.adopt(&snapshot), started.elapsed()).with_note(self.news_of_recovery()))
         })
     }
 
@@ -168,7 +178,9 @@ impl Session {
 
     /// What is indexed, and what was left out and why.
     pub fn status(&self, control: &Control) -> Result<Reply, ToolError> {
-        self.answer(control, |graph| status::status(graph, self.index.store_path(), &self.shelf, control))
+        self.answer(control, |graph| {
+            Ok(status::status(graph, self.index.store_path(), self, control)?.with_note(self.news_of_recovery()))
+        })
     }
 
     /// Runs the project's tests with coverage, printing their output on stderr, and saves which lines each one ran.
@@ -188,27 +200,37 @@ impl Session {
         self.answer(control, |graph| export::calls(graph, out, control))
     }
 
-    fn answer<T>(&self, control: &Control, mut ask: impl FnMut(&Graph) -> Outcome<T>) -> Result<T, ToolError> {
+    pub(crate) fn answer<T>(
+        &self,
+        control: &Control,
+        mut ask: impl FnMut(&Graph) -> Outcome<T>,
+    ) -> Result<T, ToolError> {
         contained(|| {
             let mut retries = 0;
             loop {
+                self.recover()?;
                 let graph = self.graph_of(self.index.refresh(control)?);
                 match ask(&graph) {
                     Err(failure) if failure.is_stale() && retries < RETRIES => retries += 1,
                     Err(failure) => {
                         let arguments = Arguments::default();
-                        return Err(failure.explain(&Call::new(
-                            &graph,
-                            &self.shelf,
-                            &self.meaning,
-                            &arguments,
-                            control,
-                        )));
+                        return Err(failure.explain(&Call::new(&graph, self, &arguments, control)));
                     }
                     Ok(answer) => return Ok(answer),
                 }
             }
         })
+    }
+
+    fn recover(&self) -> Result<(), ToolError> {
+        if let Some(news) = self.journal.recover().map_err(plainly)? {
+            *self.recovery.lock().unwrap_or_else(PoisonError::into_inner) = Some(format!("warning: {news}"));
+        }
+        Ok(())
+    }
+
+    fn news_of_recovery(&self) -> Option<String> {
+        self.recovery.lock().unwrap_or_else(PoisonError::into_inner).take()
     }
 
     fn news_of_store(&self, graph: &Graph) -> Option<String> {
@@ -226,11 +248,12 @@ impl Session {
 
     fn graph_of(&self, snapshot: Arc<Snapshot>) -> Arc<Graph> {
         let mut latest = self.graph.lock().unwrap_or_else(PoisonError::into_inner);
-        latest.take_if(|graph| !is_of(graph, &snapshot));
+        let imported = self.imports.read().and_then(Result::ok);
+        latest.take_if(|graph| !is_of(graph, &snapshot) || !graph.has_settlements(imported.as_ref()));
         if latest.is_none() {
             self.meaning.demand();
         }
-        latest.get_or_insert_with(|| Arc::new(Graph::new(snapshot))).clone()
+        latest.get_or_insert_with(|| Arc::new(Graph::new(snapshot).with_settlements(imported))).clone()
     }
 }
 

@@ -6,14 +6,13 @@ use std::time::Duration;
 
 use girder_index::{Control, Snapshot};
 use girder_query::Graph;
-use girder_record::Shelf;
 use serde::Serialize;
 
-use crate::Reply;
 use crate::error::Outcome;
 use crate::record::Recorded;
 use crate::reply::Report;
 use crate::views::{count, put, some};
+use crate::{Reply, Session};
 
 #[derive(Serialize)]
 struct Indexed {
@@ -74,6 +73,7 @@ struct Status {
     partly_parsed: Vec<Broken>,
     broken_manifests: Vec<Skipped>,
     record: Option<Recorded>,
+    scip: Option<Scip>,
     warnings: Vec<String>,
 }
 
@@ -83,14 +83,21 @@ struct Skipped {
     reason: String,
 }
 
+/// How many sites an imported index settles now, and did at first.
+#[derive(Serialize)]
+struct Scip {
+    settled: usize,
+    imported: usize,
+}
+
 #[derive(Serialize)]
 struct Broken {
     file: String,
     lines: Vec<u32>,
 }
 
-pub(crate) fn status(graph: &Graph, store: &Path, shelf: &Shelf, control: &Control) -> Outcome<Reply> {
-    let snapshot = graph.snapshot();
+pub(crate) fn status(graph: &Graph, store: &Path, session: &Session, control: &Control) -> Outcome<Reply> {
+    let (snapshot, shelf) = (graph.snapshot(), &session.shelf);
     let outlines =
         graph.gather_from(graph.files(), control, |file| Ok(vec![(graph.node(file).file, graph.outline(file)?)]))?;
     let mut languages = BTreeMap::new();
@@ -102,7 +109,9 @@ pub(crate) fn status(graph: &Graph, store: &Path, shelf: &Shelf, control: &Contr
         warnings.push(error.to_string());
         None
     });
+    warnings.extend(session.imports.read().and_then(Result::err));
     Ok(Reply::new(Status {
+        scip: graph.settled_sites(control)?.map(|(settled, imported)| Scip { settled, imported }),
         root: snapshot.root().display().to_string(),
         store: store.display().to_string(),
         files: outlines.len(),
@@ -144,6 +153,9 @@ impl Report for Status {
         }
         text +=
             &self.record.as_ref().map_or("record: none; `girder record` makes one\n".into(), |record| record.text(0));
+        if let Some(Scip { settled, imported }) = self.scip {
+            put!(text, "scip: settles {} of the {imported} that were imported", count(settled, "site"));
+        }
         self.warnings.iter().for_each(|warning| put!(text, "warning: {warning}"));
         text
     }

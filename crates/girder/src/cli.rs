@@ -2,9 +2,11 @@
 
 use std::path::PathBuf;
 
-use clap::builder::PossibleValuesParser;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
+use girder_tools::ToolSet;
 
+use crate::exchange::{Export, Extract, Import};
 use crate::tool_command::ToolCall;
 
 const AFTER_HELP: &str = "\
@@ -41,6 +43,8 @@ pub(crate) enum Command {
         /// Update the index as files change, which makes calls quicker and keeps the hooks' view fresh
         #[arg(long)]
         watch: bool,
+        #[command(flatten)]
+        sets: Sets,
     },
     /// Build or refresh the index now; every other command does so when it has to
     Index {
@@ -77,9 +81,15 @@ pub(crate) enum Command {
     /// List the tools, show their schemas, or run many calls
     #[command(subcommand)]
     Tools(Tools),
-    /// Print the graph for other programs
+    /// Write the graph for other programs
     #[command(subcommand)]
     Export(Export),
+    /// Take a compiler's answers for the calls that Girder cannot resolve
+    #[command(subcommand)]
+    Import(Import),
+    /// Keep the graph in an SQLite database of your own
+    #[command(subcommand)]
+    Extract(Extract),
     /// Add Girder to every coding agent found on this machine
     Setup(Setup),
     /// Start the server and hooks as each agent would, and say what is wrong
@@ -91,6 +101,13 @@ pub(crate) enum Command {
         #[arg(allow_hyphen_values = true, trailing_var_arg = true, hide = true)]
         arguments: Vec<std::ffi::OsString>,
     },
+}
+
+#[derive(Args)]
+pub(crate) struct Sets {
+    /// Add these sets of tools, separated by commas
+    #[arg(long, value_name = "SETS", value_delimiter = ',', value_parser = PossibleValuesParser::new(ToolSet::NAMES).try_map(|name| name.parse::<ToolSet>()))]
+    pub(crate) tools: Vec<ToolSet>,
 }
 
 #[derive(Args)]
@@ -176,8 +193,8 @@ pub(crate) struct Params {
 
 #[derive(Subcommand)]
 pub(crate) enum Tools {
-    /// List the tools
-    List,
+    /// List the tools that a server offers
+    List(Sets),
     /// Print the JSON Schema of a tool's arguments
     Schema {
         /// A name from `girder tools list`
@@ -189,10 +206,4 @@ pub(crate) enum Tools {
         #[arg(long, value_name = "FILE")]
         input: PathBuf,
     },
-}
-
-#[derive(Subcommand)]
-pub(crate) enum Export {
-    /// Every call site with its targets, as JSON Lines
-    Calls,
 }

@@ -1,16 +1,18 @@
 //! Carries out each command.
 
-use std::io::{BufWriter, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::CommandFactory;
 use clap_complete::Shell;
-use girder_tools::{ErrorCode, RecordRequest, Session, Tool, ToolError, catalog, envelope, find_root};
+use girder_tools::{
+    ErrorCode, RecordRequest, Session, Tool, ToolError, ToolSet, envelope, find_root, find_tool, tools_with,
+};
 use serde_json::{Value, json};
 
-use crate::cli::{Cli, Command, Export, Record, Tools};
-use crate::output::{Exit, Failure, Stdout, internal, print_line, render};
+use crate::cli::{Cli, Command, Record, Tools};
+use crate::output::{Exit, Failure, Stdout, print_line, render};
 use crate::tool_command::{ToolCall, summary};
 use crate::watch::{self, Fallback};
 use crate::{agents, embeddings, input, job, mcp, test_run};
@@ -31,7 +33,9 @@ pub(crate) fn run(cli: Cli) -> Exit {
         Command::Tool { name, params } => {
             (name.as_str(), input::params(params).and_then(|params| tool(root, name, params, json)))
         }
-        Command::Mcp { path, watch } => ("mcp", mcp::serve(root_with(root, path.as_deref()).as_deref(), *watch)),
+        Command::Mcp { path, watch, sets } => {
+            ("mcp", mcp::serve(root_with(root, path.as_deref()).as_deref(), *watch, &sets.tools))
+        }
         Command::Index { path, force, watch, timings } => {
             ("index", index(root_with(root, path.as_deref()).as_deref(), *force, *watch, *timings, json))
         }
@@ -39,10 +43,12 @@ pub(crate) fn run(cli: Cli) -> Exit {
         Command::Languages => ("languages", languages(json)),
         Command::Record(options) => ("record", record(root, options, json)),
         Command::Embeddings { provider } => ("embeddings", embeddings::choose(provider.clone(), json)),
-        Command::Tools(Tools::List) => ("tools list", list_tools(json)),
+        Command::Tools(Tools::List(sets)) => ("tools list", list_tools(&sets.tools, json)),
         Command::Tools(Tools::Schema { name }) => ("tools schema", schema(name, json)),
         Command::Tools(Tools::Replay { input }) => ("tools replay", replay(root, input)),
-        Command::Export(Export::Calls) => ("export calls", export_calls(root)),
+        Command::Export(export) => export.run(root, json),
+        Command::Import(import) => ("import scip", import.run(root, json)),
+        Command::Extract(extract) => extract.run(root, json),
         Command::Completions { shell } => ("completions", completions(*shell)),
         Command::Setup(setup) => {
             let outcome = agents::setup(root_with(root, setup.path.as_deref()).as_deref(), setup, json);
@@ -61,21 +67,13 @@ pub(crate) fn run(cli: Cli) -> Exit {
 }
 
 /// The root named by `-C` and a command's own `PATH`, which starts from there.
-fn root_with(base: Option<&Path>, path: Option<&Path>) -> Option<PathBuf> {
+pub(crate) fn root_with(base: Option<&Path>, path: Option<&Path>) -> Option<PathBuf> {
     base.into_iter().chain(path.filter(|&path| path != UNEXPANDED_ROOT)).map(Path::to_path_buf).reduce(|a, b| a.join(b))
 }
 
 /// Opens a session for the rest of the process.
 pub(crate) fn open(root: Option<&Path>) -> Result<&'static Session, ToolError> {
     Ok(Box::leak(Box::new(Session::open(&find_root(root)?)?)))
-}
-
-pub(crate) fn find_tool(name: &str) -> Result<&'static Tool, ToolError> {
-    catalog().iter().find(|tool| tool.name == name).ok_or_else(|| {
-        let names: Vec<_> = catalog().iter().map(|tool| tool.name).collect();
-        let message = format!("there is no tool named `{name}`; pass one of {}", names.join(", "));
-        ToolError::new(ErrorCode::InvalidArgument, message)
-    })
 }
 
 /// Rendering is part of the job, so that a panic in it also fails one call only.
@@ -128,15 +126,6 @@ fn record(root: Option<&Path>, options: &Record, json: bool) -> Result<(), Failu
     Ok(print_line(reply?)?)
 }
 
-fn export_calls(root: Option<&Path>) -> Result<(), Failure> {
-    let session = open(root)?;
-    Ok(job::run(None, |control| {
-        let mut out = BufWriter::with_capacity(64 << 10, Stdout);
-        session.export_calls(&mut out, control)?;
-        out.flush().map_err(internal)
-    })?)
-}
-
 fn replay(root: Option<&Path>, input: &Path) -> Result<(), Failure> {
     let limit = job::time_limit()?;
     let session = open(root)?;
@@ -155,7 +144,7 @@ fn replay(root: Option<&Path>, input: &Path) -> Result<(), Failure> {
     Ok(())
 }
 
-fn list_tools(json: bool) -> Result<(), Failure> {
+fn list_tools(sets: &[ToolSet], json: bool) -> Result<(), Failure> {
     if json {
         let describe = |tool: &Tool| {
             json!({
@@ -166,14 +155,14 @@ fn list_tools(json: bool) -> Result<(), Failure> {
                 "input_schema": tool.input_schema(),
             })
         };
-        return print_result("tools list", json!({"tools": catalog().iter().map(describe).collect::<Value>()}));
+        return print_result("tools list", json!({"tools": tools_with(sets).map(describe).collect::<Value>()}));
     }
-    let width = catalog().iter().map(|tool| tool.name.len()).max().unwrap_or_default();
-    Ok(catalog().iter().try_for_each(|tool| print_line(format_args!("{:width$}  {}", tool.name, summary(tool))))?)
+    let width = tools_with(sets).map(|tool| tool.name.len()).max().unwrap_or_default();
+    Ok(tools_with(sets).try_for_each(|tool| print_line(format_args!("{:width$}  {}", tool.name, summary(tool))))?)
 }
 
 fn schema(name: &str, json: bool) -> Result<(), Failure> {
-    let schema = Value::from(find_tool(name)?.input_schema());
+    let schema = Value::from(find_tool(name, None)?.input_schema());
     if json { print_result("tools schema", schema) } else { Ok(print_line(format_args!("{schema:#}"))?) }
 }
 

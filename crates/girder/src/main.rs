@@ -10,6 +10,7 @@ mod agents;
 mod cli;
 mod commands;
 mod embeddings;
+mod exchange;
 mod input;
 mod job;
 mod mcp;

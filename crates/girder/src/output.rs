@@ -52,6 +52,8 @@ impl From<ToolError> for Failure {
             | ErrorCode::NotFound
             | ErrorCode::Ambiguous
             | ErrorCode::OutsideRoot
+            | ErrorCode::Refused
+            | ErrorCode::Io
             | ErrorCode::Git => Exit::ToolError,
         };
         Self { error, exit }

@@ -3,7 +3,7 @@
 use clap::builder::PossibleValuesParser;
 use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches, Command, FromArgMatches, Subcommand, value_parser};
-use girder_tools::{Argument, ArgumentKind, Tool, catalog};
+use girder_tools::{Argument, ArgumentKind, Tool, all_tools};
 use serde_json::{Map, Value};
 
 use crate::test_run::TestAction;
@@ -15,8 +15,10 @@ pub(crate) struct ToolCall {
     pub(crate) test_action: Option<TestAction>,
 }
 
-/// The id of a tool's first argument when it is given without its flag.
-const POSITIONAL: &str = "positional";
+/// The ids of a tool's first arguments when they are given without their flags.
+const POSITIONALS: [&str; 2] = ["first", "second"];
+/// Turns `dry_run` off.
+const APPLY: &str = "apply";
 
 /// The flags that `girder tests` has beside its tool's arguments.
 const TEST_FLAGS: [(&str, TestAction, &str); 2] = [
@@ -26,7 +28,7 @@ const TEST_FLAGS: [(&str, TestAction, &str); 2] = [
 
 impl Subcommand for ToolCall {
     fn augment_subcommands(parent: Command) -> Command {
-        parent.subcommands(catalog().iter().map(subcommand))
+        parent.subcommands(all_tools().map(subcommand))
     }
 
     fn augment_subcommands_for_update(parent: Command) -> Command {
@@ -34,19 +36,19 @@ impl Subcommand for ToolCall {
     }
 
     fn has_subcommand(name: &str) -> bool {
-        catalog().iter().any(|tool| tool.command == name)
+        all_tools().any(|tool| tool.command == name)
     }
 }
 
 impl FromArgMatches for ToolCall {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        let (tool, matches) = catalog()
-            .iter()
+        let (tool, matches) = all_tools()
             .find_map(|tool| Some((tool, matches.subcommand_matches(tool.command)?)))
             .ok_or_else(|| clap::Error::new(ErrorKind::InvalidSubcommand))?;
         let mut params = Map::new();
         for (position, argument) in tool.arguments.iter().enumerate() {
-            let id = if position == 0 && matches.contains_id(POSITIONAL) { POSITIONAL } else { argument.name };
+            let given = POSITIONALS[..positionals(tool)].get(position).filter(|id| matches.contains_id(id));
+            let id = given.copied().unwrap_or(argument.name);
             params.extend(value(argument, id, matches).map(|value| (argument.name.to_owned(), value)));
         }
         let flag = test_flags(tool).iter().find(|(name, ..)| matches.get_flag(name));
@@ -66,23 +68,36 @@ pub(crate) fn summary(tool: &Tool) -> &'static str {
 
 fn subcommand(tool: &'static Tool) -> Command {
     let command = Command::new(tool.command).about(summary(tool)).long_about(tool.description);
-    let Some((first, rest)) = tool.arguments.split_first() else { return command };
-    // Messages name arguments, so the first one also answers to its flag.
-    let by_flag = option(first).required(false).hide(true).conflicts_with(POSITIONAL);
+    let (first, rest) = tool.arguments.split_at(positionals(tool));
+    // Messages name arguments, so these also answer to their flags.
+    let both = first.iter().zip(POSITIONALS).flat_map(|(argument, id)| {
+        [positional(argument, id, first.len() == 1), option(argument).required(false).hide(true).conflicts_with(id)]
+    });
+    let apply =
+        Arg::new(APPLY).long(APPLY).help("Write the change; the same as --dry-run false").action(ArgAction::SetTrue);
+    let apply = rest.iter().find(|it| it.kind == ArgumentKind::Switch).map(|it| apply.conflicts_with(it.name));
     let flags = test_flags(tool).iter();
     let flags =
         flags.map(|&(name, _, help)| Arg::new(name).long(name).help(help).action(ArgAction::SetTrue).group("action"));
-    command.arg(positional(first)).arg(by_flag).args(rest.iter().map(option)).args(flags)
+    command.args(both).args(rest.iter().map(option)).args(apply).args(flags)
+}
+
+/// How many arguments need no flag. Where the first is one word, a second word is the second.
+fn positionals(tool: &Tool) -> usize {
+    match tool.arguments {
+        [first, second, ..] if second.required || matches!(first.kind, ArgumentKind::Choice(_)) => 2,
+        all => all.len().min(1),
+    }
 }
 
 fn test_flags(tool: &Tool) -> &'static [(&'static str, TestAction, &'static str)] {
     if tool.command == "tests" { &TEST_FLAGS } else { &[] }
 }
 
-fn positional(argument: &Argument) -> Arg {
-    let arg = typed(argument, POSITIONAL);
+fn positional(argument: &Argument, id: &'static str, is_alone: bool) -> Arg {
+    let arg = typed(argument, id);
     // A question needs no quotes: its words are joined again.
-    if matches!(argument.kind, ArgumentKind::Text) { arg.action(ArgAction::Append) } else { arg }
+    if argument.kind == ArgumentKind::Text && is_alone { arg.action(ArgAction::Append) } else { arg }
 }
 
 fn option(argument: &Argument) -> Arg {
@@ -93,7 +108,9 @@ fn typed(argument: &Argument, id: &'static str) -> Arg {
     let arg = Arg::new(id).help(argument.description).required(argument.required);
     let arg = match argument.kind {
         ArgumentKind::Flag => return arg.action(ArgAction::SetTrue),
+        ArgumentKind::Switch => arg.value_parser(value_parser!(bool)).num_args(0..=1).default_missing_value("true"),
         ArgumentKind::Text => arg,
+        ArgumentKind::Code => arg.allow_hyphen_values(true),
         ArgumentKind::Texts => arg.action(ArgAction::Append),
         ArgumentKind::Integer => arg.value_parser(value_parser!(u64)).allow_negative_numbers(true),
         ArgumentKind::Choice(choices) => arg.value_parser(PossibleValuesParser::new(choices)),
@@ -105,8 +122,12 @@ fn value(argument: &Argument, id: &str, matches: &ArgMatches) -> Option<Value> {
     let words = || matches.get_many::<String>(id).map(|words| words.map(String::as_str).collect::<Vec<_>>());
     match argument.kind {
         ArgumentKind::Flag => matches.get_flag(id).then_some(true.into()),
+        ArgumentKind::Switch if matches.get_flag(APPLY) => Some(false.into()),
+        ArgumentKind::Switch => matches.get_one::<bool>(id).map(|&is_on| is_on.into()),
         ArgumentKind::Integer => matches.get_one::<u64>(id).map(|&number| number.into()),
         ArgumentKind::Texts => words().map(Value::from),
-        ArgumentKind::Text | ArgumentKind::Choice(_) => words().map(|words| words.join(" ").into()),
+        ArgumentKind::Text | ArgumentKind::Code | ArgumentKind::Choice(_) => {
+            words().map(|words| words.join(" ").into())
+        }
     }
 }

@@ -11,11 +11,10 @@ use std::{io, thread};
 
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags};
-use sha2::{Digest, Sha256};
 
 use super::prune::prune_if_due;
 use super::{FORMAT, Reader, Writer};
-use crate::{Control, Error, Result};
+use crate::{Control, Error, Result, checkout_key, create_private_folder};
 
 pub(super) const STORE: &str = "project.aether";
 /// Held by the one process that may write.
@@ -37,11 +36,7 @@ pub(crate) struct Disk {
 
 impl Disk {
     pub(crate) fn new(root: &Path, projects: &Path) -> Self {
-        let name = root.file_name().unwrap_or_default().to_string_lossy();
-        let name: String = name.chars().filter(char::is_ascii_alphanumeric).take(24).collect();
-        let hash = format!("{:x}", Sha256::digest(root.as_os_str().as_encoded_bytes()));
-        let folder =
-            projects.join(format!("{name}-{}", &hash[..16])).join(format!("v{FORMAT}.{}", girder_lang::VERSION));
+        let folder = projects.join(checkout_key(root)).join(format!("v{FORMAT}.{}", girder_lang::VERSION));
         Self { root: root.to_owned(), path: folder.join(STORE), folder }
     }
 
@@ -65,11 +60,7 @@ impl Disk {
 
     /// Waits until no other process holds the lock. The system frees it if its holder dies.
     pub(crate) fn lock(&self, control: &Control) -> Result<LockedDisk<'_>> {
-        let mut builder = fs::DirBuilder::new();
-        // The store holds the words of source that other users may not be allowed to read.
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-        builder.recursive(true).create(&self.folder).map_err(Error::io(&self.folder))?;
+        create_private_folder(&self.folder).map_err(Error::io(&self.folder))?;
         let path = self.folder.join(LOCK);
         let lock = Lock::create(&path)?;
         loop {

@@ -33,13 +33,14 @@ use crate::family::Family;
 use crate::lowering::{self, Dialect, Place};
 use crate::scripts::{Conventions, Scripts};
 use crate::syntax::Grammar;
-use crate::{Depth, Indirection, Language, Preload, Words, paths};
+use crate::{Depth, Indirection, Language, Preload, Spelling, Words, paths};
 
 pub(crate) static DIALECTS: &[&Language] = &[&BASH];
 
 static BASH: Language = Language {
     name: "bash",
     depth: Depth::Scoped,
+    spelling: &SPELLING,
     rules: &FAMILY,
     indirection: &Indirection {
         namespace_readers: Words("eval compgen"),
@@ -75,6 +76,9 @@ const SEMANTICS: Semantics = Semantics { dynamic: true, open_globals: true, name
 const CONVENTIONS: Conventions = Conventions { ignores_case: false, is_test_file, sees_its_loader: |_, _| true };
 
 static FAMILY: Family = Family::new("bash", SEMANTICS, |files, _| Box::new(Scripts::new(files, CONVENTIONS)));
+
+const SPELLING: Spelling = Spelling::reserving(RESERVED);
+const RESERVED: &str = "case coproc do done elif else esac fi for function if in select then time until while";
 
 const FORKS: Forks = Forks {
     conditionals: Words("if_statement ternary_expression"),

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use girder_model::{DefId, DefKind, RegionKinds, Span};
+use girder_model::{DefId, DefKind, EchoKind, RegionKinds, Span};
 
 use super::Builder;
 use crate::digest;
@@ -66,6 +66,12 @@ impl<'s> Builder<'s> {
             .chain(&mut self.broken)
             .chain(self.tokens.iter_mut().flatten().map(|token| &mut token.start));
         offsets.for_each(|offset| *offset = code.start_in_host(*offset));
+        for echo in &mut self.facts.echoes {
+            echo.offset = code.start_in_host(echo.offset);
+            if let EchoKind::KeyAndBinding { start: other } | EchoKind::Repeats(other) = &mut echo.kind {
+                *other = code.start_in_host(*other);
+            }
+        }
     }
 
     /// Whatever lies in a part, and belongs to nothing else there, then belongs to that part.

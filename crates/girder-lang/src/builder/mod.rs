@@ -11,9 +11,9 @@ mod scopes;
 use std::borrow::Cow;
 
 use girder_model::{
-    Arity, Class, ClassId, ClassKind, DefId, Expr, ExprId, Extracted, Facts, Function, FunctionId, Header, List, Name,
-    Parameter, ParameterKind, Published, Region, RegionKinds, ScopeId, Site, SiteKind, Spaces, Span, Subject, Sym,
-    Topic,
+    Arity, Class, ClassId, ClassKind, DefId, Echo, EchoKind, Expr, ExprId, Extracted, Facts, Function, FunctionId,
+    Header, List, Name, Parameter, ParameterKind, Published, Region, RegionKinds, ScopeId, Site, SiteKind, Spaces,
+    Span, Subject, Sym, Topic,
 };
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -47,6 +47,8 @@ pub(crate) struct Builder<'s> {
     pub(crate) forks: Vec<(Span, Fork)>,
     /// The text describes an outside package.
     pub(crate) is_prelude: bool,
+    /// The uses of variables that can lead to no definition stay among the sites.
+    pub(crate) keeps_variables: bool,
     pub(crate) has_formatter_rules: bool,
     /// Names that differ only in case are one name.
     pub(crate) ignores_case: bool,
@@ -106,6 +108,7 @@ impl<'s> Builder<'s> {
             guard: None,
             forks: Vec::new(),
             is_prelude: false,
+            keeps_variables: false,
             has_formatter_rules: false,
             ignores_case: false,
             syms: FxHashMap::default(),
@@ -327,6 +330,10 @@ impl<'s> Builder<'s> {
             });
         }
         expr
+    }
+
+    pub(crate) fn echo(&mut self, offset: u32, kind: EchoKind) {
+        self.facts.echoes.push(Echo { offset, kind });
     }
 
     pub(crate) fn name_site(&mut self, kind: SiteKind, word: Word, spaces: Spaces) -> ExprId {

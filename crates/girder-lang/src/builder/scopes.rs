@@ -221,7 +221,9 @@ impl Builder<'_> {
                 self.facts.exprs[expr.index()] = self.settle(scope, name, spaces, used);
             }
         }
-        self.drop_sites_of_plain_variables();
+        if !self.keeps_variables {
+            self.drop_sites_of_plain_variables();
+        }
         let facts = &mut self.facts;
         let mut visible: Vec<(ScopeId, u64, BindingId)> = Vec::with_capacity(facts.bindings.len());
         for (&(scope, name), bound) in &self.scopes.bound {

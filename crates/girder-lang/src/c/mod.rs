@@ -29,7 +29,7 @@ use crate::family::Family;
 use crate::lowering::{self, CONSTRUCTOR, Dialect, Place};
 use crate::runner::flagged;
 use crate::syntax::{Grammar, Tree};
-use crate::{Depth, Indirection, Language, Words, paths};
+use crate::{Depth, Indirection, Language, Spelling, Words, paths};
 
 pub(crate) static DIALECTS: &[&Language] = &[
     &C_SOURCE,
@@ -43,6 +43,7 @@ pub(crate) static DIALECTS: &[&Language] = &[
 const EITHER: Language = Language {
     name: "c",
     depth: Depth::Typed,
+    spelling: &SPELLING,
     rules: &FAMILY,
     indirection: &Indirection {
         module_loaders: Words("dlsym GetProcAddress"),
@@ -122,6 +123,12 @@ fn is_test_file(path: &str) -> bool {
         || stem.ends_with("Test")
         || stem.ends_with("Tests")
 }
+
+const SPELLING: Spelling = Spelling::reserving(RESERVED);
+const RESERVED: &str = "auto break case char const continue default do double else enum extern float for goto if inline int long \
+     register restrict return short signed sizeof static struct switch typedef union unsigned void volatile while \
+     and bool catch class constexpr delete explicit false friend mutable namespace new not nullptr operator or \
+     private protected public template this throw true try typename using virtual";
 
 const FORKS: Forks = Forks {
     conditionals: Words("if_statement conditional_expression"),

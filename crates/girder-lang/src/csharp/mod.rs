@@ -22,13 +22,14 @@ use crate::family::Family;
 use crate::lowering::{self, CONSTRUCTOR, Dialect, Place};
 use crate::modules::Modules;
 use crate::syntax::Grammar;
-use crate::{Depth, Indirection, Language, Words, dotnet};
+use crate::{Depth, Indirection, Language, Spelling, Words, dotnet};
 
 pub(crate) static DIALECTS: &[&Language] = &[&CSHARP];
 
 pub(crate) static CSHARP: Language = Language {
     name: "csharp",
     depth: Depth::Typed,
+    spelling: &SPELLING,
     rules: &FAMILY,
     indirection: &INDIRECTION,
     test_frameworks: dotnet::TEST_FRAMEWORKS,
@@ -39,6 +40,13 @@ pub(crate) static CSHARP: Language = Language {
     runner: dotnet::commands,
     ..Language::BASIC
 };
+
+const SPELLING: Spelling = Spelling::reserving(RESERVED);
+const RESERVED: &str = "abstract as base bool break byte case catch char checked class const continue decimal default delegate do \
+     double else enum event explicit extern false finally fixed float for foreach goto if implicit in int \
+     interface internal is lock long namespace new null object operator out override params private protected \
+     public readonly ref return sbyte sealed short sizeof stackalloc static string struct switch this throw true \
+     try typeof uint ulong unchecked unsafe ushort using virtual void volatile while";
 
 pub(crate) const INDIRECTION: Indirection = Indirection {
     module_loaders: Words("CreateInstance GetTypes"),

@@ -32,13 +32,14 @@ use crate::complexity::Forks;
 use crate::family::Family;
 use crate::lowering::{self, CONSTRUCTOR, Dialect, Place};
 use crate::syntax::Grammar;
-use crate::{Depth, Indirection, Language, Words, paths};
+use crate::{Depth, Indirection, Language, Spelling, Words, paths};
 
 pub(crate) static DIALECTS: &[&Language] = &[&DART];
 
 static DART: Language = Language {
     name: "dart",
     depth: Depth::Typed,
+    spelling: &SPELLING,
     rules: &FAMILY,
     indirection: &Indirection {
         protocol_methods: Words("toJson"),
@@ -81,6 +82,10 @@ const SEMANTICS: Semantics = Semantics {
 static FAMILY: Family =
     Family::new("dart", SEMANTICS, |files, manifests| Box::new(libraries::Libraries::new(files, manifests)))
         .with_prelude(&DART, include_str!("prelude.txt"));
+
+const SPELLING: Spelling = Spelling::reserving(RESERVED);
+const RESERVED: &str = "assert break case catch class const continue default do else enum extends false final finally for if in is \
+     new null rethrow return super switch this throw true try var void while with";
 
 const FORKS: Forks = Forks {
     conditionals: Words("if_statement if_element conditional_expression"),

@@ -32,13 +32,14 @@ use crate::builder::{Builder, Want};
 use crate::complexity::Forks;
 use crate::lowering::{self, Dialect, Place};
 use crate::syntax::Grammar;
-use crate::{Depth, Indirection, Language, Preload, Words, beam, paths, runner};
+use crate::{Depth, Indirection, Language, Preload, Spelling, Words, beam, paths, runner};
 
 pub(crate) static DIALECTS: &[&Language] = &[&ELIXIR];
 
 static ELIXIR: Language = Language {
     name: "elixir",
     depth: Depth::Scoped,
+    spelling: &SPELLING,
     rules: &beam::FAMILY,
     indirection: &Indirection {
         module_loaders: Words("apply require_file eval_file compile_file"),
@@ -104,3 +105,6 @@ impl Dialect for Elixir {
 fn lower(out: &mut Builder) {
     Lowering::file(out, &GRAMMAR, Place::File);
 }
+
+const SPELLING: Spelling = Spelling::reserving(RESERVED);
+const RESERVED: &str = "true false nil when and or not in fn do end catch rescue after else";

@@ -24,13 +24,14 @@ use crate::builder::{Builder, Want};
 use crate::complexity::Forks;
 use crate::lowering::{self, Dialect, Place};
 use crate::syntax::{Grammar, Word};
-use crate::{Depth, Indirection, Language, Words, beam, paths};
+use crate::{Depth, Indirection, Language, Spelling, Words, beam, paths};
 
 pub(crate) static DIALECTS: &[&Language] = &[&ERLANG];
 
 static ERLANG: Language = Language {
     name: "erlang",
     depth: Depth::Scoped,
+    spelling: &SPELLING,
     rules: &beam::FAMILY,
     indirection: &Indirection {
         module_loaders: Words("apply load_file load_binary"),
@@ -48,6 +49,10 @@ static ERLANG: Language = Language {
     runner: beam::commands,
     ..Language::BASIC
 };
+
+const SPELLING: Spelling = Spelling::reserving(RESERVED);
+const RESERVED: &str = "after and andalso band begin bnot bor bsl bsr bxor case catch cond div else end fun if let maybe not of or \
+     orelse receive rem try when xor";
 
 const FORKS: Forks = Forks {
     conditionals: Words(""),

@@ -37,13 +37,14 @@ use crate::complexity::Forks;
 use crate::family::Family;
 use crate::lowering::{self, CONSTRUCTOR, Dialect, Place};
 use crate::syntax::{Grammar, Tree};
-use crate::{Depth, Indirection, Language, Words, dotnet};
+use crate::{Depth, Indirection, Language, Spelling, Words, dotnet};
 
 pub(crate) static DIALECTS: &[&Language] = &[&IMPLEMENTATION, &SIGNATURE];
 
 const FSHARP: Language = Language {
     name: "fsharp",
     depth: Depth::Scoped,
+    spelling: &SPELLING,
     rules: &FAMILY,
     indirection: &Indirection {
         module_loaders: Words("CreateInstance GetTypes"),
@@ -71,6 +72,12 @@ const SEMANTICS: Semantics = Semantics {
 };
 
 static FAMILY: Family = Family::new("fsharp", SEMANTICS, projects::layout);
+
+const SPELLING: Spelling = Spelling::reserving(RESERVED);
+const RESERVED: &str = "abstract and as assert base begin class const default delegate do done downcast downto elif else end \
+     exception extern false finally fixed for fun function global if in inherit inline interface internal lazy \
+     let match member module mutable namespace new null of open or override private public rec return static \
+     struct then to true try type upcast use val void when while with yield";
 
 const FORKS: Forks = Forks {
     conditionals: Words("if_expression"),

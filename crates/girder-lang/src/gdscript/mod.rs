@@ -27,13 +27,14 @@ use crate::family::Family;
 use crate::lowering::{self, Dialect, Place};
 use crate::runner::flagged;
 use crate::syntax::{Grammar, Word};
-use crate::{Depth, Indirection, Language, Words};
+use crate::{Depth, Indirection, Language, Spelling, Words};
 
 pub(crate) static DIALECTS: &[&Language] = &[&GDSCRIPT];
 
 static GDSCRIPT: Language = Language {
     name: "gdscript",
     depth: Depth::Scoped,
+    spelling: &SPELLING,
     rules: &FAMILY,
     indirection: &Indirection {
         module_loaders: Words("load preload instantiate instance"),
@@ -66,6 +67,10 @@ const SEMANTICS: Semantics = Semantics {
 
 static FAMILY: Family =
     Family::new("gdscript", SEMANTICS, |files, manifests| Box::new(project::Projects::new(files, manifests)));
+
+const SPELLING: Spelling = Spelling::reserving(RESERVED);
+const RESERVED: &str = "and as assert await break breakpoint class class_name const continue elif else enum extends false for func \
+     if in is match not null or pass preload return self signal static super true var void while";
 
 const FORKS: Forks = Forks {
     conditionals: Words("if_statement conditional_expression"),

@@ -8,6 +8,7 @@ mod constraints;
 mod declarations;
 mod expressions;
 mod modules;
+mod patterns;
 mod runner;
 #[cfg(test)]
 mod tests;
@@ -21,13 +22,15 @@ use crate::complexity::Forks;
 use crate::prelude::Preludes;
 use crate::runner::flagged;
 use crate::syntax::{self, Grammar};
-use crate::{Depth, Indirection, Language, Package, Words, paths};
+use crate::{Depth, Indirection, Language, Package, Spelling, Words, paths};
 
 pub(crate) static DIALECTS: &[&Language] = &[&GO];
 
 pub(crate) static GO: Language = Language {
     name: "go",
     depth: Depth::Typed,
+    spelling: &SPELLING,
+    conventions: patterns::find,
     test_frameworks: &["go test"],
     rules: &GoRules,
     indirection: &INDIRECTION,
@@ -44,6 +47,10 @@ pub(crate) static GO: Language = Language {
     has_formatter_rules: true,
     ..Language::BASIC
 };
+
+const SPELLING: Spelling = Spelling::reserving(RESERVED);
+const RESERVED: &str = "break case chan const continue default defer else fallthrough for func go goto if import interface map \
+     package range return select struct switch type var _";
 
 const FORKS: Forks = Forks {
     conditionals: Words("if_statement"),

@@ -15,6 +15,7 @@ use crate::{Depth, Language, Words, css};
 pub(crate) static DIALECTS: &[&Language] = &[&Language {
     name: "html",
     depth: Depth::Embedded,
+    conventions: crate::typescript::patterns::find,
     has_formatter_rules: true,
     rules: JAVASCRIPT.rules,
     indirection: JAVASCRIPT.indirection,

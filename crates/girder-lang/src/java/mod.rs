@@ -5,6 +5,7 @@
 mod declarations;
 mod expressions;
 mod modules;
+mod patterns;
 mod runner;
 #[cfg(test)]
 mod tests;
@@ -19,13 +20,15 @@ use crate::complexity::Forks;
 use crate::prelude::Preludes;
 use crate::runner::flagged;
 use crate::syntax::{self, Grammar};
-use crate::{Depth, Indirection, Language, Words, paths};
+use crate::{Depth, Indirection, Language, Spelling, Words, paths};
 
 pub(crate) static DIALECTS: &[&Language] = &[&JAVA];
 
 pub(crate) static JAVA: Language = Language {
     name: "java",
     depth: Depth::Typed,
+    spelling: &SPELLING,
+    conventions: patterns::find,
     test_frameworks: &["JUnit", "TestNG"],
     rules: &JavaRules,
     indirection: &INDIRECTION,
@@ -47,6 +50,12 @@ fn is_test_file(path: &str) -> bool {
 }
 
 const CONSTRUCTOR: &str = "<init>";
+
+const SPELLING: Spelling = Spelling { names_file_after_type: true, ..Spelling::reserving(RESERVED) };
+const RESERVED: &str = "abstract assert boolean break byte case catch char class const continue default do double else enum extends \
+     false final finally float for goto if implements import instanceof int interface long native new null \
+     package private protected public return short static strictfp super switch synchronized this throw throws \
+     transient true try void volatile while _";
 
 const FORKS: Forks = Forks {
     conditionals: Words("if_statement ternary_expression"),

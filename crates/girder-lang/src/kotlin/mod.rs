@@ -38,13 +38,14 @@ use crate::jvm::members::{OnJvm, SEMANTICS, unquoted};
 use crate::lowering::{self, Dialect, Place};
 use crate::modules::Modules;
 use crate::syntax::{Grammar, Word};
-use crate::{Depth, Indirection, Language, Words};
+use crate::{Depth, Indirection, Language, Spelling, Words};
 
 pub(crate) static DIALECTS: &[&Language] = &[&KOTLIN];
 
 static KOTLIN: Language = Language {
     name: "kotlin",
     depth: Depth::Typed,
+    spelling: &SPELLING,
     rules: &FAMILY,
     indirection: &Indirection {
         module_loaders: Words("forName loadClass"),
@@ -67,6 +68,10 @@ static FAMILY: Family =
         Box::new(Modules::new(files).with_standard_roots(&["kotlin", "kotlinx"]))
     })
     .with_prelude(&KOTLIN, include_str!("prelude.txt"));
+
+const SPELLING: Spelling = Spelling::reserving(RESERVED);
+const RESERVED: &str = "as break class continue do else false for fun if in interface is null object package return super this throw \
+     true try typealias typeof val var when while";
 
 const FORKS: Forks = Forks {
     conditionals: Words("if_expression"),

@@ -31,13 +31,14 @@ use crate::family::Family;
 use crate::lowering::{self, Dialect, Place};
 use crate::runner::flagged;
 use crate::syntax::{Grammar, Word};
-use crate::{Depth, Indirection, Language, Words};
+use crate::{Depth, Indirection, Language, Spelling, Words};
 
 pub(crate) static DIALECTS: &[&Language] = &[&LUA];
 
 static LUA: Language = Language {
     name: "lua",
     depth: Depth::Scoped,
+    spelling: &SPELLING,
     rules: &FAMILY,
     indirection: &Indirection {
         module_loaders: Words("require dofile loadfile"),
@@ -60,6 +61,10 @@ const SEMANTICS: Semantics = Semantics { dynamic: true, namespaces: true, open_m
 
 static FAMILY: Family =
     Family::new("lua", SEMANTICS, |files, manifests| Box::new(modules::Chunks::new(files, manifests)));
+
+const SPELLING: Spelling = Spelling::reserving(RESERVED);
+const RESERVED: &str = "and break do else elseif end false for function goto if in local nil not or repeat return then true until \
+     while";
 
 const FORKS: Forks = Forks {
     conditionals: Words("if_statement"),

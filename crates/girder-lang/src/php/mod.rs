@@ -29,13 +29,14 @@ use crate::family::Family;
 use crate::lowering::{self, CONSTRUCTOR, Dialect, Place};
 use crate::modules::Modules;
 use crate::syntax::Grammar;
-use crate::{Depth, Indirection, Language, Preload, Words, manifest_faults, paths};
+use crate::{Depth, Indirection, Language, Preload, Spelling, Words, manifest_faults, paths};
 
 pub(crate) static DIALECTS: &[&Language] = &[&PHP];
 
 static PHP: Language = Language {
     name: "php",
     depth: Depth::Typed,
+    spelling: &SPELLING,
     rules: &FAMILY,
     indirection: &Indirection {
         protocol_methods: Words(
@@ -84,6 +85,12 @@ static FAMILY: Family = Family::new("php", SEMANTICS, |files, manifests| {
     };
     Box::new(Modules::new(files).with_projects(manifests, |name| name == MANIFEST).locating(locate))
 });
+
+const SPELLING: Spelling = Spelling::reserving(RESERVED).except_for_members();
+const RESERVED: &str = "abstract and array as break callable case catch class clone const continue declare default die do echo else \
+     elseif empty eval exit extends final finally fn for foreach function global goto if implements include \
+     instanceof interface isset list match namespace new or print private protected public require return static \
+     switch throw trait try unset use var while xor yield";
 
 const FORKS: Forks = Forks {
     conditionals: Words("if_statement conditional_expression"),

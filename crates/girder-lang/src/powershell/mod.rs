@@ -31,7 +31,7 @@ use crate::family::Family;
 use crate::lowering::{self, CONSTRUCTOR, Dialect, Place};
 use crate::scripts::{Conventions, Scripts};
 use crate::syntax::NoTerm;
-use crate::{Depth, Indirection, Language, Words};
+use crate::{Depth, Indirection, Language, Spelling, Words};
 
 pub(crate) static DIALECTS: &[&Language] = &[&SCRIPT, &MODULE, &DATA];
 
@@ -44,6 +44,7 @@ const fn dialect(extensions: &'static [&'static str], lower: fn(&mut Builder)) -
     Language {
         name: "powershell",
         depth: Depth::Scoped,
+        spelling: &SPELLING,
         rules: &FAMILY,
         indirection: &Indirection {
             namespace_readers: Words("Invoke-Expression iex"),
@@ -149,3 +150,7 @@ fn is_test_file(path: &str) -> bool {
 fn sees_its_loader(path: &str, loader: &str) -> bool {
     !path.ends_with(".psd1") && (!path.ends_with(".psm1") || loader.ends_with(".psd1"))
 }
+
+const SPELLING: Spelling = Spelling::reserving(RESERVED);
+const RESERVED: &str = "begin break catch class continue data do else elseif end enum exit filter finally for foreach function if in \
+     param process return switch throw trap try until using while";

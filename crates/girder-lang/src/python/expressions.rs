@@ -66,7 +66,10 @@ impl Lowering<'_, '_> {
             Kind::ConditionalExpression => self.conditional(node),
             Kind::Assignment => self.assignment(node),
             Kind::AugmentedAssignment => {
-                self.exported.take_if(|_| node.field_text(Field::Left) == "__all__");
+                if node.field_text(Field::Left) == "__all__" {
+                    self.exported = None;
+                    self.echo_exported(node);
+                }
                 self.visit_children(node);
                 ExprId::UNKNOWN
             }

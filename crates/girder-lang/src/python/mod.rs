@@ -8,8 +8,10 @@ mod collection;
 mod expressions;
 mod functions;
 pub(crate) mod hosted;
+mod indentation;
 mod modules;
 mod package;
+mod patterns;
 mod runner;
 mod statements;
 mod strings;
@@ -28,13 +30,15 @@ use crate::builder::{Builder, Exprs};
 use crate::complexity::Forks;
 use crate::prelude::Preludes;
 use crate::syntax::{self, Grammar};
-use crate::{Depth, Indirection, Language, Preload, Words, paths};
+use crate::{Depth, Indirection, Language, Preload, Spelling, Words, paths};
 
 pub(crate) static DIALECTS: &[&Language] = &[&PYTHON];
 
 pub(crate) static PYTHON: Language = Language {
     name: "python",
     depth: Depth::Typed,
+    spelling: &SPELLING,
+    conventions: patterns::find,
     test_frameworks: &["pytest", "unittest"],
     interpreters: &["python", "pypy"],
     file_names: &["SConstruct", "SConscript"],
@@ -55,6 +59,11 @@ pub(crate) static PYTHON: Language = Language {
     has_formatter_rules: true,
     ..Language::BASIC
 };
+
+const SPELLING: Spelling =
+    Spelling { misindented_lines: indentation::misindented_lines, ..Spelling::reserving(RESERVED) };
+const RESERVED: &str = "False None True and as assert async await break class continue def del elif else except finally for from \
+     global if import in is lambda nonlocal not or pass raise return try while with yield";
 
 const FORKS: Forks = Forks {
     conditionals: Words("if_statement conditional_expression"),

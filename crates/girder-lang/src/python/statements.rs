@@ -1,9 +1,10 @@
 //! Statements: assignments, imports and control flow.
 
-use girder_model::{BindingFlags, DefFlags, DefId, DefKind, Expr, ExprId, GlobKind, ScopeId, SiteKind, Span};
+use girder_model::{BindingFlags, DefFlags, DefId, DefKind, EchoKind, Expr, ExprId, GlobKind, ScopeId, SiteKind, Span};
 
 use super::{ATTRIBUTES, Field, Kind, Lowering, NAMES, Node, last_name};
 use crate::builder::{NewDefinition, Reach, ScopeKind, Want};
+use crate::syntax::Word;
 
 /// What is being assigned, and by which statement.
 #[derive(Clone, Copy)]
@@ -226,7 +227,10 @@ impl Lowering<'_, '_> {
     }
 
     fn outer_names(&mut self, node: Node) {
-        for name in node.children().map(Node::text) {
+        for Word { text: name, at } in node.children().map(Node::word) {
+            if node.is(Kind::GlobalStatement) {
+                self.out.echo(at, EchoKind::TopLevel);
+            }
             let enclosing = self.out.scope_binding(name).filter(|_| node.is(Kind::NonlocalStatement));
             self.frame.outer_names.entry(name.to_owned()).or_insert(enclosing.unwrap_or(ScopeId::FILE));
         }
@@ -237,6 +241,7 @@ impl Lowering<'_, '_> {
         let (right, annotation) = (node.field(Field::Right), node.field(Field::Type));
         if target.text() == "__all__" {
             self.exported = right.and_then(literal_names).map(FromIterator::from_iter);
+            self.echo_exported(node);
         }
         let is_lambda = right.is_some_and(|right| right.is(Kind::Lambda));
         let def = self.define_target(target, node.span(), is_lambda);
@@ -266,6 +271,13 @@ impl Lowering<'_, '_> {
             self.assign_defined(target, Assigned { value, declared, statement: Some(node.span()) }, def);
         }
         value
+    }
+
+    /// Takes a statement that sets or extends `__all__`.
+    pub(super) fn echo_exported(&mut self, statement: Node) {
+        for name in statement.descendants().filter(|node| node.is(Kind::StringContent)) {
+            self.out.echo(name.start(), EchoKind::TopLevel);
+        }
     }
 
     /// The scope and name that an assignment to `target` binds, if it binds any.
@@ -328,6 +340,9 @@ impl Lowering<'_, '_> {
             let is_field = target.is(Kind::Attribute);
             let earlier_def = earlier.iter().find_map(|&one| self.out.facts[one].def);
             let earlier_def = earlier_def.filter(|&def| !self.out.definition(def).kind.is_function());
+            if let Some(first) = earlier_def.filter(|_| def.is_none() && !is_field) {
+                self.out.echo(name.start(), EchoKind::Repeats(self.out.definition(first).name_offset));
+            }
             let declared_earlier =
                 earlier.iter().map(|&one| self.out.facts[one]).find(|one| one.flags.contains(BindingFlags::DECLARED));
             let narrowed = match assigned.declared.or(declared_earlier.map(|binding| binding.value)) {
@@ -388,7 +403,12 @@ impl Lowering<'_, '_> {
         for imported in node.fields(Field::Name) {
             let name = imported.field(Field::Name).unwrap_or(imported);
             let value = self.out.member_site(SiteKind::Import, module, name.word(), NAMES);
-            self.bind_import(imported.field(Field::Alias).unwrap_or(name).text(), value);
+            let alias = imported.field(Field::Alias);
+            // `name as name` is how a package says that it exports what it imports.
+            if let Some(alias) = alias.filter(|alias| alias.text() == name.text()) {
+                self.out.echo(alias.start(), EchoKind::Repeats(name.start()));
+            }
+            self.bind_import(alias.unwrap_or(name).text(), value);
         }
     }
 

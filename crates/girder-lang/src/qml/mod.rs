@@ -31,13 +31,14 @@ use crate::family::Family;
 use crate::lowering::{self, Dialect, Place};
 use crate::runner::{self, FileTests, TestPlan};
 use crate::syntax::Grammar;
-use crate::{Depth, Indirection, Language, Words, paths};
+use crate::{Depth, Indirection, Language, Spelling, Words, paths};
 
 pub(crate) static DIALECTS: &[&Language] = &[&QML, &qmldir::QMLDIR];
 
 static QML: Language = Language {
     name: "qml",
     depth: Depth::Scoped,
+    spelling: &SPELLING,
     rules: &FAMILY,
     indirection: &Indirection {
         module_loaders: Words("createComponent createQmlObject setSource"),
@@ -61,6 +62,10 @@ const SEMANTICS: Semantics = Semantics { virtual_methods: true, dynamic: true, n
 
 static FAMILY: Family =
     Family::new("qml", SEMANTICS, |files, manifests| Box::new(modules::Types::new(files, manifests)));
+
+const SPELLING: Spelling = Spelling::reserving(RESERVED).except_for_members();
+const RESERVED: &str = "break case catch class const continue default delete do else enum export false finally for function if \
+     import in instanceof let new null return super switch this throw true try typeof var void while with";
 
 const FORKS: Forks = Forks {
     conditionals: Words("if_statement ternary_expression"),

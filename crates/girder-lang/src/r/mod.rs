@@ -31,13 +31,14 @@ use crate::family::Family;
 use crate::lowering::{self, Dialect, Place};
 use crate::runner::flagged;
 use crate::syntax::{Grammar, Word};
-use crate::{Depth, Indirection, Language, Preload, Words};
+use crate::{Depth, Indirection, Language, Preload, Spelling, Words};
 
 pub(crate) static DIALECTS: &[&Language] = &[&R_LANGUAGE];
 
 static R_LANGUAGE: Language = Language {
     name: "r",
     depth: Depth::Scoped,
+    spelling: &SPELLING,
     rules: &FAMILY,
     indirection: &Indirection {
         module_loaders: Words("source sys.source"),
@@ -69,6 +70,9 @@ const SEMANTICS: Semantics = Semantics {
 
 static FAMILY: Family =
     Family::new("r", SEMANTICS, |files, manifests| Box::new(packages::Packages::new(files, manifests)));
+
+const SPELLING: Spelling = Spelling::reserving(RESERVED);
+const RESERVED: &str = "if else repeat while function for in next break TRUE FALSE NULL Inf NaN NA";
 
 const FORKS: Forks = Forks {
     conditionals: Words("if_statement"),

@@ -30,13 +30,14 @@ use crate::family::Family;
 use crate::lowering::{self, CONSTRUCTOR, Dialect, Place};
 use crate::modules::Modules;
 use crate::syntax::{Grammar, Word};
-use crate::{Depth, Indirection, Language, Preload, Words, paths};
+use crate::{Depth, Indirection, Language, Preload, Spelling, Words, paths};
 
 pub(crate) static DIALECTS: &[&Language] = &[&RUBY];
 
 static RUBY: Language = Language {
     name: "ruby",
     depth: Depth::Typed,
+    spelling: &SPELLING,
     rules: &FAMILY,
     indirection: &Indirection {
         protocol_methods: Words("call each to_s to_str to_a to_ary to_h to_hash to_proc to_json as_json coerce succ"),
@@ -100,6 +101,10 @@ fn locate(modules: &Modules, from: &str, path: &str) -> Imported {
         None => Imported::outside(path),
     }
 }
+
+const SPELLING: Spelling = Spelling::reserving(RESERVED).except_for_members();
+const RESERVED: &str = "BEGIN END alias and begin break case class def do else elsif end ensure false for if in module next nil not \
+     or redo rescue retry return self super then true undef unless until when while yield";
 
 const FORKS: Forks = Forks {
     conditionals: Words("if unless if_modifier unless_modifier conditional"),

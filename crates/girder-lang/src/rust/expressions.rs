@@ -1,6 +1,6 @@
 //! Expressions.
 
-use girder_model::{Expr, ExprId, Holding, ParameterKind, SiteKind, Spaces};
+use girder_model::{EchoKind, Expr, ExprId, Holding, ParameterKind, SiteKind, Spaces};
 
 use super::{Field, Kind, Lowering, Node, last_name};
 use crate::builder::{Exprs, ScopeKind, Signature, Want};
@@ -242,6 +242,9 @@ impl Lowering<'_, '_> {
                 Kind::ShorthandFieldInitializer => (entry.child(Kind::Identifier), entry.child(Kind::Identifier)),
                 _ => (None, entry.first()),
             };
+            if let Some(name) = name.filter(|_| entry.is(Kind::ShorthandFieldInitializer)) {
+                self.out.echo(name.start(), EchoKind::KeyAndValue);
+            }
             let wanted = match name {
                 Some(name) => self.field_site(constructor, name),
                 None => self.out.instance(constructor, &[]),

@@ -10,6 +10,7 @@ mod imports;
 mod items;
 mod macros;
 mod modules;
+mod patterns;
 mod plain_arguments;
 mod runner;
 mod targets;
@@ -30,13 +31,15 @@ use crate::complexity::Forks;
 use crate::prelude::Preludes;
 use crate::runner::flagged;
 use crate::syntax::{self, Grammar};
-use crate::{Depth, Indirection, Language, Preload, Words, paths};
+use crate::{Depth, Indirection, Language, Preload, Spelling, Words, paths};
 
 pub(crate) static DIALECTS: &[&Language] = &[&RUST];
 
 pub(crate) static RUST: Language = Language {
     name: "rust",
     depth: Depth::Typed,
+    spelling: &SPELLING,
+    conventions: patterns::find,
     test_frameworks: &["cargo test"],
     rules: &RustRules,
     indirection: &INDIRECTION,
@@ -51,6 +54,11 @@ pub(crate) static RUST: Language = Language {
     has_formatter_rules: true,
     ..Language::BASIC
 };
+
+const SPELLING: Spelling = Spelling::reserving(RESERVED);
+const RESERVED: &str = "abstract as async await become box break const continue crate do dyn else enum extern false final fn for gen \
+     if impl in let loop macro match mod move mut override priv pub ref return self Self static struct super \
+     trait true try type typeof unsafe unsized use virtual where while yield _";
 
 const FORKS: Forks = Forks {
     conditionals: Words("if_expression"),

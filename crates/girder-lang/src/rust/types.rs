@@ -1,6 +1,6 @@
 //! Types, generics and patterns.
 
-use girder_model::{BindingFlags, Expr, ExprId, Holding, ParameterKind, SiteKind, Spaces};
+use girder_model::{BindingFlags, EchoKind, Expr, ExprId, Holding, ParameterKind, SiteKind, Spaces};
 
 use super::{Field, Kind, Lowering, Node};
 use crate::builder::{Exprs, Reach, Signature};
@@ -180,7 +180,10 @@ impl Lowering<'_, '_> {
                     let part = self.unpacked(constructor, value, name.text());
                     match field.field(Field::Pattern) {
                         Some(inner) => self.pattern(inner, part),
-                        None => self.bind_variable(name.text(), part),
+                        None => {
+                            self.out.echo(name.start(), EchoKind::KeyAndBinding { start: field.start() });
+                            self.bind_variable(name.text(), part);
+                        }
                     }
                 }
             }

@@ -35,13 +35,14 @@ use crate::lowering::{self, Dialect, Place};
 use crate::modules::Modules;
 use crate::runner::flagged;
 use crate::syntax::{Grammar, Word};
-use crate::{Depth, Indirection, Language, Words};
+use crate::{Depth, Indirection, Language, Spelling, Words};
 
 pub(crate) static DIALECTS: &[&Language] = &[&SCALA];
 
 static SCALA: Language = Language {
     name: "scala",
     depth: Depth::Typed,
+    spelling: &SPELLING,
     rules: &FAMILY,
     indirection: &Indirection {
         protocol_methods: Words("map flatMap withFilter foreach update unapply unapplySeq"),
@@ -75,6 +76,11 @@ static FAMILY: Family = Family::new(
 .with_prelude(&SCALA, include_str!("prelude.txt"));
 
 const APPLY: &str = "apply";
+
+const SPELLING: Spelling = Spelling::reserving(RESERVED);
+const RESERVED: &str = "abstract case catch class def do else enum export extends false final finally for given if implicit import \
+     lazy match new null object override package private protected return sealed super then this throw trait true \
+     try type val var while with yield";
 
 const FORKS: Forks = Forks {
     conditionals: Words("if_expression"),

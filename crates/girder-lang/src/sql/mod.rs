@@ -30,6 +30,7 @@ const CONSTRAINTS: &str = "constraint primary foreign unique check exclude like 
 const BYTES_PER_DEFINITION: usize = 16 << 10;
 
 pub(crate) static DIALECTS: &[&Language] = &[&Language {
+    conventions: crate::patterns::sql::in_script,
     name: "sql",
     extensions: &["sql", "ddl", "psql", "pgsql", "mysql", "tsql"],
     is_bulk_data: |_, text| {

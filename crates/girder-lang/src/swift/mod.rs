@@ -36,13 +36,14 @@ use crate::complexity::Forks;
 use crate::family::Family;
 use crate::lowering::{self, CONSTRUCTOR, Dialect, Place};
 use crate::syntax::{Grammar, Word};
-use crate::{Depth, Indirection, Language, Words};
+use crate::{Depth, Indirection, Language, Spelling, Words};
 
 pub(crate) static DIALECTS: &[&Language] = &[&SWIFT];
 
 static SWIFT: Language = Language {
     name: "swift",
     depth: Depth::Typed,
+    spelling: &SPELLING,
     rules: &FAMILY,
     indirection: &Indirection {
         module_loaders: Words("NSClassFromString"),
@@ -85,6 +86,11 @@ const SEMANTICS: Semantics = Semantics {
 static FAMILY: Family =
     Family::new("swift", SEMANTICS, |files, manifests| Box::new(targets::Targets::new(files, manifests)))
         .with_prelude(&SWIFT, include_str!("prelude.txt"));
+
+const SPELLING: Spelling = Spelling::reserving(RESERVED);
+const RESERVED: &str = "as break case catch class continue default defer deinit do else enum extension fallthrough false fileprivate \
+     for func guard if import in init inout internal is let nil operator private protocol public repeat rethrows \
+     return self Self static struct subscript super switch throw throws true try typealias var where while";
 
 const FORKS: Forks = Forks {
     conditionals: Words("if_statement guard_statement ternary_expression"),

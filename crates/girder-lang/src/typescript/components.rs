@@ -201,7 +201,7 @@ impl Lowering<'_, '_> {
                 self.frame.this = this;
                 lowered
             }
-            (Kind::ShorthandPropertyIdentifier, _) => (None, self.variable(name.word())),
+            (Kind::ShorthandPropertyIdentifier, _) => (None, self.shorthand(name)),
             _ => (None, self.expr(entry)),
         };
         (def, value, self.out.apply(value, &[]))

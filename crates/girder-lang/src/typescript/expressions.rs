@@ -1,6 +1,6 @@
 //! Expressions.
 
-use girder_model::{Expr, ExprId, ScopeId, SiteKind, Spaces};
+use girder_model::{EchoKind, Expr, ExprId, ScopeId, SiteKind, Spaces};
 
 use super::{Field, Kind, Lowering, Node, TypeTest, is_function};
 use crate::builder::{Exprs, Want};
@@ -98,6 +98,7 @@ impl Lowering<'_, '_> {
                 self.out.union(&values)
             }
             Kind::JsxOpeningElement | Kind::JsxSelfClosingElement => self.element(node),
+            Kind::JsxElement => self.element_with_children(node),
             Kind::JsxClosingElement => ExprId::UNKNOWN,
             Kind::TypeAnnotation | Kind::TypeArguments => self.ty(node),
             _ => {
@@ -189,6 +190,21 @@ impl Lowering<'_, '_> {
             self.out.hint_call(call, want);
         }
         call
+    }
+
+    fn element_with_children(&mut self, node: Node) -> ExprId {
+        let name_in = |tag| node.child(tag)?.field(Field::Name);
+        if let (Some(opening), Some(closing)) = (name_in(Kind::JsxOpeningElement), name_in(Kind::JsxClosingElement))
+            && opening.text() == closing.text()
+            && (opening.is(Kind::MemberExpression) || !opening.text().starts_with(char::is_lowercase))
+        {
+            let parts = opening.text().match_indices('.').map(|(dot, _)| dot as u32 + 1);
+            for at in parts.chain([0]) {
+                self.out.echo(closing.start() + at, EchoKind::Repeats(opening.start() + at));
+            }
+        }
+        self.block(node);
+        ExprId::UNKNOWN
     }
 
     fn element(&mut self, node: Node) -> ExprId {

@@ -138,7 +138,12 @@ impl Lowering<'_, '_> {
         let is_definition =
             is_function(value) || value.is(Kind::Class) || (name.is_some() && !value.is(Kind::AssignmentExpression));
         let def = is_definition.then(|| self.define_export(statement, value, name));
+        let first_echo = self.out.facts.echoes.len();
         let lowered = self.defined_value(value, def, Want::Anything);
+        // `module.exports = { load }` exports `load` under whatever name it has.
+        if name.is_none() && value.children().all(|entry| entry.is(Kind::ShorthandPropertyIdentifier)) {
+            self.out.facts.echoes.truncate(first_echo);
+        }
         match name {
             Some(name) => drop(self.out.declare(exports, name, IMPORTED, lowered, def)),
             None => self.whole_export = Some((lowered, def)),

@@ -14,6 +14,7 @@ mod modules;
 mod nuxt;
 mod objects;
 mod pages;
+pub(crate) mod patterns;
 mod runner;
 mod statements;
 #[cfg(test)]
@@ -33,7 +34,7 @@ use crate::complexity::Forks;
 use crate::prelude::Preludes;
 use crate::runner::flagged;
 use crate::syntax::{self, Grammar};
-use crate::{Depth, Indirection, Language, Preload, Words, paths};
+use crate::{Depth, Indirection, Language, Preload, Spelling, Words, paths};
 
 pub(crate) static TYPESCRIPT: Language =
     dialect("typescript", &["ts", "mts", "cts"], |out| lower(out, &TS_GRAMMAR, true));
@@ -49,6 +50,8 @@ const fn dialect(name: &'static str, extensions: &'static [&'static str], lower:
     Language {
         name,
         depth: Depth::Typed,
+        spelling: &SPELLING,
+        conventions: patterns::find,
         test_frameworks: &["Vitest", "Jest", "Mocha", "node:test"],
         rules: &TypeScriptRules,
         indirection: &INDIRECTION,
@@ -78,6 +81,11 @@ fn is_runner_setup(name: &str) -> bool {
     name.starts_with("setup.")
         || is_of_a_runner && ["config.", "setup", "rc.", "workspace."].iter().any(|word| name.contains(word))
 }
+
+const SPELLING: Spelling = Spelling::reserving(RESERVED).except_for_members();
+const RESERVED: &str = "arguments await break case catch class const continue debugger default delete do else enum eval export \
+     extends false finally for function if implements import in instanceof interface let new null package private \
+     protected public return static super switch this throw true try typeof undefined var void while with yield";
 
 const FORKS: Forks = Forks {
     conditionals: Words("if_statement ternary_expression"),
@@ -158,7 +166,7 @@ mod terms {
         FunctionType GeneratorFunction GeneratorFunctionDeclaration GenericType Identifier IfStatement
         ImplementsClause Import ImportAlias ImportClause ImportRequireClause ImportStatement IndexSignature
         IndexTypeQuery InferType InstantiationExpression InterfaceDeclaration InternalModule IntersectionType
-        JsxClosingElement JsxOpeningElement JsxSelfClosingElement LexicalDeclaration LiteralType LookupType
+        JsxClosingElement JsxElement JsxOpeningElement JsxSelfClosingElement LexicalDeclaration LiteralType LookupType
         MappedTypeClause MemberExpression MethodDefinition MethodSignature Module NamedImports NamespaceExport
         NamespaceImport NestedIdentifier NestedTypeIdentifier NewExpression NonNullExpression Null Number Object
         ObjectAssignmentPattern ObjectPattern ObjectType OptionalParameter OptionalType Pair PairPattern

@@ -1,6 +1,6 @@
 //! Object literals, and members that assignments add to objects.
 
-use girder_model::{BindingFlags, ClassId, ClassKind, DefId, Expr, ExprId, ScopeId, SiteKind, Spaces};
+use girder_model::{BindingFlags, ClassId, ClassKind, DefId, EchoKind, Expr, ExprId, ScopeId, SiteKind, Spaces};
 
 use super::{Field, Kind, Lowering, Node, bare, is_function, unquoted};
 use crate::builder::{Exprs, ScopeKind, Want};
@@ -35,7 +35,7 @@ impl Lowering<'_, '_> {
                     self.optional(name.first().filter(|_| name.is(Kind::ComputedPropertyName)));
                     self.member_value(entry, name, value, want, this)
                 }
-                (Kind::ShorthandPropertyIdentifier, _) => (None, self.variable(name.word())),
+                (Kind::ShorthandPropertyIdentifier, _) => (None, self.shorthand(name)),
                 _ => {
                     parts.insert(1, self.optional(entry.first()));
                     continue;
@@ -49,6 +49,11 @@ impl Lowering<'_, '_> {
                 .set(BindingFlags::ALIAS, is_alias);
         }
         if parts.len() == 1 { object } else { self.out.listed(Expr::Intersection, &parts) }
+    }
+
+    pub(super) fn shorthand(&mut self, name: Node) -> ExprId {
+        self.out.echo(name.start(), EchoKind::KeyAndValue);
+        self.variable(name.word())
     }
 
     /// A property's value, which is a definition if it is a function.

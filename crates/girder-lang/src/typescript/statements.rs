@@ -1,6 +1,6 @@
 //! Statements, variables and control flow.
 
-use girder_model::{BindingFlags, DefFlags, DefId, DefKind, Expr, ExprId, ScopeId, SiteKind, Spaces, Span};
+use girder_model::{BindingFlags, DefFlags, DefId, DefKind, EchoKind, Expr, ExprId, ScopeId, SiteKind, Spaces, Span};
 
 use super::{Field, Kind, Lowering, Node, TypeTest, bare, is_function, unquoted};
 use crate::builder::{NewDefinition, Reach, ScopeKind, Want};
@@ -283,6 +283,9 @@ impl Lowering<'_, '_> {
                     let name = property.field(Field::Key).or(property.field(Field::Left)).unwrap_or(property);
                     let kind =
                         if declaring.flags.contains(BindingFlags::ALIAS) { SiteKind::Import } else { SiteKind::Value };
+                    if kind == SiteKind::Value && name.is(Kind::ShorthandPropertyIdentifierPattern) {
+                        self.out.echo(name.start(), EchoKind::KeyAndBinding { start: name.start() });
+                    }
                     let part = match name.kind() {
                         Kind::RestPattern => value,
                         Kind::ComputedPropertyName => self.expr(name),

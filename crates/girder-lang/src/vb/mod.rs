@@ -34,13 +34,14 @@ use crate::builder::{Builder, Want};
 use crate::family::Family;
 use crate::lowering::{self, CONSTRUCTOR, Dialect, Place};
 use crate::syntax::NoTerm;
-use crate::{Depth, Indirection, Language, Words, dotnet};
+use crate::{Depth, Indirection, Language, Spelling, Words, dotnet};
 
 pub(crate) static DIALECTS: &[&Language] = &[&VB];
 
 static VB: Language = Language {
     name: "vbnet",
     depth: Depth::Scoped,
+    spelling: &SPELLING,
     rules: &FAMILY,
     indirection: &Indirection {
         module_loaders: Words("CreateInstance GetTypes"),
@@ -115,3 +116,9 @@ fn lower(out: &mut Builder) {
     lowering.state.tokens = &lexed.tokens;
     lowering.compilation_unit();
 }
+
+const SPELLING: Spelling = Spelling::reserving(RESERVED);
+const RESERVED: &str = "And As Boolean ByRef ByVal Call Case Catch Class Const Continue Date Default Dim Do Each Else End Enum Error \
+     Event Exit False For Function Get Handles If Implements Imports In Inherits Integer Interface Is Loop Me \
+     Module Namespace New Next Not Nothing Object Of On Option Or Private Property Public Return Select Set \
+     Shared Step Stop String Structure Sub Then Throw To True Try Using When While With";

@@ -16,6 +16,7 @@ use crate::{Depth, Language, css};
 pub(crate) static DIALECTS: &[&Language] = &[&Language {
     name: "vue",
     depth: Depth::Embedded,
+    conventions: crate::typescript::patterns::find,
     has_formatter_rules: true,
     rules: JAVASCRIPT.rules,
     indirection: JAVASCRIPT.indirection,

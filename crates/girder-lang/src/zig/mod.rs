@@ -27,13 +27,14 @@ use crate::complexity::Forks;
 use crate::family::Family;
 use crate::lowering::{self, Dialect, Place};
 use crate::syntax::{Grammar, Word};
-use crate::{Depth, Indirection, Language, Words, paths};
+use crate::{Depth, Indirection, Language, Spelling, Words, paths};
 
 pub(crate) static DIALECTS: &[&Language] = &[&ZIG];
 
 static ZIG: Language = Language {
     name: "zig",
     depth: Depth::Scoped,
+    spelling: &SPELLING,
     rules: &FAMILY,
     indirection: &Indirection {
         protocol_methods: Words("format jsonStringify jsonParse jsonParseFromValue hash eql"),
@@ -52,6 +53,10 @@ static ZIG: Language = Language {
 static FAMILY: Family = Family::new("zig", Semantics { namespaces: true, ..Semantics::BASIC }, |files, _| {
     Box::new(build_script::layout(files))
 });
+
+const SPELLING: Spelling = Spelling::reserving(RESERVED);
+const RESERVED: &str = "align and anytype asm break catch comptime const continue defer else enum errdefer error export extern fn \
+     for if inline or orelse packed pub return struct switch test try union unreachable var volatile while";
 
 const FORKS: Forks = Forks {
     conditionals: Words("if_statement if_expression"),

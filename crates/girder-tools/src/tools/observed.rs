@@ -41,7 +41,7 @@ pub(super) fn weigh(call: &Call, subject: Subject, reached: &[Reached]) -> Outco
 }
 
 fn with_record(call: &Call, subject: Subject, reached: &[Reached], is_narrow: bool) -> Outcome<Option<Weighed>> {
-    let Some(record) = call.shelf.open()? else { return Ok(None) };
+    let Some(record) = call.session.shelf.open()? else { return Ok(None) };
     let made = age(&record.summary);
     let mut reading = Reading::new(record, call.graph, call.control);
     let observed = reading.observe(subject)?;

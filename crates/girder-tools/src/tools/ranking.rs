@@ -23,7 +23,7 @@ pub(crate) fn rank(call: &Call, query: &str, filter: &Filter, wanted: usize) -> 
         return by_words(wanted);
     }
     let words = Graph::description_words(query);
-    match call.meaning.nearness(call.graph, query, words.as_deref().unwrap_or_default(), call.control) {
+    match call.session.meaning.nearness(call.graph, query, words.as_deref().unwrap_or_default(), call.control) {
         Ok(Some(mut nearness)) => {
             let Ranking { hits, .. } = by_words(usize::MAX)?;
             let admits = call.graph.admits(filter)?;

@@ -98,7 +98,7 @@ pub(crate) fn run(call: &Call) -> Outcome<Reply> {
     Ok(Reply::new(Hits { hits, page, notes }))
 }
 
-fn filter<'a>(call: &Call<'a>) -> Result<Filter<'a>, ToolError> {
+pub(super) fn filter<'a>(call: &Call<'a>) -> Result<Filter<'a>, ToolError> {
     let language = call.arguments.text("language");
     let known: BTreeSet<&str> = girder_lang::languages().iter().map(|language| language.name).collect();
     if let Some(language) = language.filter(|language| !known.contains(language)) {

@@ -5,7 +5,7 @@ use std::future;
 use std::sync::Arc;
 use std::time::Duration;
 
-use girder_tools::{Control, ErrorCode, INSTRUCTIONS, ToolError, catalog};
+use girder_tools::{Control, ErrorCode, INSTRUCTIONS, ToolError, ToolSet, find_tool, tools_with};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
     PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
@@ -17,18 +17,18 @@ use tokio::time::sleep;
 
 use super::project::Project;
 use super::root::Root;
-use crate::commands::find_tool;
 use crate::job;
 use crate::output::error_text;
 
 pub(super) struct Server {
     root: Arc<Root>,
     time_limit: Duration,
+    sets: Vec<ToolSet>,
 }
 
 impl Server {
-    pub(super) fn new(root: Arc<Root>, time_limit: Duration) -> Self {
-        Self { root, time_limit }
+    pub(super) fn new(root: Arc<Root>, time_limit: Duration, sets: &[ToolSet]) -> Self {
+        Self { root, time_limit, sets: sets.to_vec() }
     }
 
     async fn answer(
@@ -70,8 +70,10 @@ impl ServerHandler for Server {
         _page: Option<PaginatedRequestParams>,
         _context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let tools = catalog().iter().map(|tool| {
+        let tools = tools_with(&self.sets).map(|tool| {
             let annotations = ToolAnnotations::new().read_only(tool.read_only).open_world(false);
+            let annotations =
+                if tool.read_only { annotations } else { annotations.destructive(true).idempotent(false) };
             Tool::new(tool.name, tool.description, tool.input_schema()).with_annotations(annotations)
         });
         Ok(ListToolsResult::with_all_items(tools.collect()))
@@ -82,7 +84,8 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let tool = find_tool(&request.name).map_err(|error| ErrorData::invalid_params(error.message, None))?;
+        let tool = find_tool(&request.name, Some(&self.sets))
+            .map_err(|error| ErrorData::invalid_params(error.message, None))?;
         if let Some(question) = self.root.settle(&request, &context).await {
             return Ok(question.into());
         }

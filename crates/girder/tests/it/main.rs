@@ -3,7 +3,9 @@
 mod bad_input;
 mod cli;
 mod client;
+mod editing;
 mod embeddings;
+mod exchange;
 mod hook;
 mod limits;
 mod mcp;

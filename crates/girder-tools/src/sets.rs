@@ -1,0 +1,106 @@
+//! The tools that a server offers only when it is asked to.
+
+use girder_edit::Occurrence;
+use girder_lang::PatternKind;
+use strum::{IntoEnumIterator, VariantNames};
+
+use crate::ArgumentKind::{Choice, Code, Flag, Switch, Text, Texts};
+use crate::catalog::{LIMIT, OFFSET, optional, required};
+use crate::{Argument, Tool, ToolError, catalog, tools};
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumIter, strum::EnumString, strum::VariantNames,
+)]
+#[strum(serialize_all = "snake_case")]
+pub enum ToolSet {
+    Edit,
+    Patterns,
+}
+
+impl ToolSet {
+    pub const NAMES: &[&str] = Self::VARIANTS;
+
+    pub fn tools(self) -> &'static [Tool] {
+        match self {
+            Self::Edit => EDIT,
+            Self::Patterns => PATTERNS,
+        }
+    }
+}
+
+/// The default tools, then those of some sets.
+pub fn tools_with(sets: &[ToolSet]) -> impl Iterator<Item = &'static Tool> {
+    catalog().iter().chain(ToolSet::iter().filter(|set| sets.contains(set)).flat_map(ToolSet::tools))
+}
+
+pub fn all_tools() -> impl Iterator<Item = &'static Tool> {
+    catalog().iter().chain(ToolSet::iter().flat_map(ToolSet::tools))
+}
+
+/// Among the tools of some sets, or with none given, of all.
+pub fn find_tool(name: &str, sets: Option<&[ToolSet]>) -> Result<&'static Tool, ToolError> {
+    let offered: Vec<&Tool> = sets.map_or_else(|| all_tools().collect(), |sets| tools_with(sets).collect());
+    offered.iter().copied().find(|tool| tool.name == name).ok_or_else(|| {
+        let names: Vec<_> = offered.iter().map(|tool| tool.name).collect();
+        ToolError::invalid(match ToolSet::iter().find(|set| set.tools().iter().any(|tool| tool.name == name)) {
+            Some(set) => format!("`{name}` is offered only by a server that is started with `--tools {set}`"),
+            None => format!("there is no tool named `{name}`; pass one of {}", names.join(", ")),
+        })
+    })
+}
+
+const DRY_RUN: Argument = optional("dry_run", Switch, "Default true: show the diff and write nothing");
+
+static EDIT: &[Tool] = &[
+    Tool {
+        name: "edit_file",
+        command: "edit",
+        description: "Replace a text or one definition in a file, without reading it first. old_text is matched \
+            exactly, then ignoring indentation, then within a few characters. New syntax errors are refused.",
+        arguments: &[
+            optional("file", Text, "Path from the root; not needed with node"),
+            optional("old_text", Code, "The text to replace"),
+            Argument { required: true, ..optional("new_text", Code, "Empty to delete") },
+            optional("node", Text, "Instead of old_text: a definition, with its docs and decorators"),
+            optional("occurrence", Choice(Occurrence::VARIANTS), "Which, if several match"),
+            DRY_RUN,
+        ],
+        read_only: false,
+        run: tools::edit::run,
+    },
+    Tool {
+        name: "rename_symbol",
+        command: "rename",
+        description: "Rename a definition with its proved references, imports and overrides, in all files or none. \
+            Lists the places that it cannot prove and leaves them. Refuses a name that collides or captures.",
+        arguments: &[
+            required("node", "name, Type.method or FILE:LINE"),
+            required("new_name", "The name alone"),
+            DRY_RUN,
+            optional("force", Flag, "Also if outside code may call it by name"),
+            LIMIT,
+            OFFSET,
+        ],
+        read_only: false,
+        run: tools::rename::run,
+    },
+];
+
+static PATTERNS: &[Tool] = &[Tool {
+    name: "patterns",
+    command: "patterns",
+    description: "HTTP routes with their handlers, HTTP requests with their routes, SQL statements, environment reads \
+        and TODO markers. `list` gives each pattern's fields.",
+    arguments: &[
+        optional("operation", Choice(&["list", "search", "summary"]), "Default search, or list with no arguments"),
+        optional("id", Choice(PatternKind::VARIANTS), "Only this pattern"),
+        optional("path", Text, "Folder, file or glob"),
+        optional("language", Text, "Such as python"),
+        optional("where", Texts, "field=value, where * is any text"),
+        optional("by", Choice(&["pattern", "file", "folder"]), "What a summary counts by"),
+        LIMIT,
+        OFFSET,
+    ],
+    read_only: true,
+    run: tools::patterns::run,
+}];
