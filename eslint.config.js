@@ -8,5 +8,6 @@ export default [
     languageOptions: { globals: globals.node },
     rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" },
   },
+  { files: ["crates/girder/src/service/dashboard/*.js"], languageOptions: { globals: globals.browser } },
   { files: ["npm/**/*.js"], languageOptions: { sourceType: "commonjs" } },
 ];

@@ -15,7 +15,7 @@ pub struct Neighbourhood {
 }
 
 /// Between positions among the nodes.
-#[derive(PartialEq)]
+#[derive(serde::Serialize)]
 pub struct Arrow {
     pub from: usize,
     pub to: usize,

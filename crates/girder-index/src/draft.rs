@@ -21,6 +21,13 @@ pub struct Drafted {
 }
 
 impl Snapshot {
+    /// Ordered by path.
+    pub(crate) fn entries_of(&self, rules: &dyn Rules) -> Result<Vec<Entry>> {
+        let mut entries = self.checked(self.reader.catalog_without_listing())?.entries;
+        entries.retain(|entry| entry.indexed_as().is_some_and(|language| language.rules.family() == rules.family()));
+        Ok(entries)
+    }
+
     /// Resolves the `wanted` files of one family, in that order, as if some had been rewritten.
     pub fn draft(&self, rules: &dyn Rules, rewritten: &[Rewritten], wanted: &[FileId]) -> Result<Vec<Drafted>> {
         on_big_stack(|| {
@@ -33,9 +40,7 @@ impl Snapshot {
             let fresh: FxHashMap<FileId, (String, Extracted)> =
                 rewritten.par_iter().map(extract).collect::<Result<_>>()?;
 
-            let mut entries = self.checked(self.reader.catalog_without_listing())?.entries;
-            entries
-                .retain(|entry| entry.indexed_as().is_some_and(|language| language.rules.family() == rules.family()));
+            let mut entries = self.entries_of(rules)?;
             for entry in &mut entries {
                 if let Some((path, extracted)) = fresh.get(&entry.id) {
                     (entry.path, entry.header) = (path.clone(), extracted.header.clone());

@@ -90,6 +90,11 @@ impl Index {
         self.events.await_burst(patience);
     }
 
+    /// Ends the next or the current [`Self::await_change`].
+    pub fn wake(&self) {
+        self.events.ask_for_refresh();
+    }
+
     /// A snapshot of the files as they are now: the same `Arc` as last time if nothing has changed.
     pub fn refresh(&self, control: &Control) -> Result<Arc<Snapshot>> {
         self.in_turn(control, |state, suspects| {

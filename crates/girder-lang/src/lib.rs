@@ -138,7 +138,7 @@ use crate::embedded::{Code, Embedded};
 pub use crate::indirection::{Indirection, Preload, Words};
 pub use crate::manifest_faults::{ManifestFault, manifest_fault};
 pub use crate::outlines::MAX_PARTS;
-pub use crate::package::{Package, package};
+pub use crate::package::{Package, Requirements, package, requirements};
 pub use crate::patterns::{Handler, Mount, Pattern, PatternKind, Patterns, Router};
 pub use crate::readable::Readable;
 use crate::registry::Rival;
@@ -200,6 +200,8 @@ pub struct Language {
     manifest_fault: fn(&str, &str) -> Option<String>,
     /// Takes a manifest's name and text.
     package: fn(&str, &str) -> Option<Package>,
+    /// Takes a manifest's name and text.
+    requirements: fn(&str, &str) -> Option<Requirements>,
     tests_in: fn(Source, &dyn Checkout) -> Vec<DefId>,
     is_test_file: fn(&str) -> bool,
     runner: runner::Runner,
@@ -243,6 +245,7 @@ impl Language {
         is_manifest: |_| false,
         manifest_fault: |_, _| None,
         package: |_, _| None,
+        requirements: |_, _| None,
         tests_in: |file, _| runner::flagged(file, true),
         is_test_file: |path| paths::is_under_any(path, &["test", "tests"]),
         runner: runner::unknown,

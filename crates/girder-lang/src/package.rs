@@ -1,4 +1,4 @@
-//! What a manifest says of the ways into its package.
+//! What a manifest says of its package: the ways into it, and what it depends on.
 
 use girder_model::Manifest;
 
@@ -11,6 +11,22 @@ pub struct Package {
     pub roots: Vec<String>,
     /// Each command that it declares, with what that runs, as the manifest has it.
     pub commands: Vec<(String, String)>,
+}
+
+/// Names are spelled one way, whichever of an ecosystem's spellings the manifest has.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Requirements {
+    /// Empty for a manifest that names no package.
+    pub name: String,
+    /// For development and optional ones too.
+    pub dependencies: Vec<String>,
+}
+
+/// With the language family whose packages these are.
+pub fn requirements(manifest: &Manifest) -> Option<(&'static str, Requirements)> {
+    let name = paths::file_name(manifest.path);
+    let mut readers = languages().iter().filter(|language| (language.is_manifest)(name));
+    readers.find_map(|language| Some((language.rules.family(), (language.requirements)(name, manifest.text)?)))
 }
 
 /// None if the manifest does not parse or names no package. The roots are relative to the project's.

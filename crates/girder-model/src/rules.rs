@@ -54,6 +54,10 @@ pub struct Header {
     pub namespaces: Vec<String>,
 }
 
+/// What the paths of another checkout's files start with, when they are resolved beside the project's. The project
+/// uses their packages, wherever its manifests say that those come from.
+pub const LIBRARY_FOLDER: &str = "~library~";
+
 /// The [distance](Layout::distance_to_globals) of globals that may not be loaded at all. A use of one is unknown.
 pub const UNPROVEN_DISTANCE: usize = usize::MAX - 1;
 

@@ -12,6 +12,7 @@
 
 mod centrality;
 mod compare;
+mod dependents;
 mod documents;
 mod error;
 mod graph;
@@ -50,6 +51,7 @@ mod unused;
 
 pub use centrality::Central;
 pub use compare::{ChangeKind, Difference, Edited, Side, Spot, compare, shared_name};
+pub use dependents::{Dependent, ForeignUse, Packages, dependents};
 pub use documents::EditedDocument;
 pub use error::{Error, Result};
 pub use graph::{Graph, Node, NodeId};

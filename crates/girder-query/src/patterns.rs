@@ -1,5 +1,6 @@
 //! The patterns of files, joined up: a route gets its whole path and its handler, and a request its routes.
 
+use std::cmp::Reverse;
 use std::sync::Arc;
 
 use girder_index::Control;
@@ -86,7 +87,7 @@ impl Graph {
                 all.push(route);
             }
         }
-        lead_requests_to_routes(&mut all);
+        lead_requests_to_routes(self, &mut all);
         Ok(all)
     }
 
@@ -138,11 +139,8 @@ impl Graph {
             Router::File => Some(Key::Node(file)),
             Router::Made(offset) => Some(Key::Made(file, offset)),
             Router::OtherFile(path) => {
-                let here = &self.file(file).path;
-                let shared = |other: &NodeId| {
-                    self.file(*other).path.bytes().zip(here.bytes()).take_while(|(a, b)| a == b).count()
-                };
-                self.files_ending(&path).into_iter().max_by_key(shared).map(Key::Node)
+                let nearness = |&other: &NodeId| shared_start(&self.file(other).path, &self.file(file).path);
+                self.files_ending(&path).into_iter().max_by_key(nearness).map(Key::Node)
             }
             Router::Named { offset, name } => match self.meant_at(file, offset)? {
                 (Certainty::Must, nodes) if !nodes.is_empty() => Some(Key::Node(nodes[0])),
@@ -179,6 +177,10 @@ fn prefixes(router: &Key, mounts: &Mounts, known: &mut FxHashMap<Key, Vec<String
     found
 }
 
+fn shared_start(one: &str, other: &str) -> usize {
+    one.bytes().zip(other.bytes()).take_while(|(a, b)| a == b).count()
+}
+
 fn joined(prefix: &str, path: &str) -> String {
     match (prefix, path) {
         ("", only) | (only, "") => only.to_owned(),
@@ -186,7 +188,7 @@ fn joined(prefix: &str, path: &str) -> String {
     }
 }
 
-fn lead_requests_to_routes(all: &mut [Found]) {
+fn lead_requests_to_routes(graph: &Graph, all: &mut [Found]) {
     let mut by_first_part = FxHashMap::<String, Vec<Found>>::default();
     for route in all.iter().filter(|found| found.kind == PatternKind::Route) {
         let first =
@@ -198,11 +200,20 @@ fn lead_requests_to_routes(all: &mut [Found]) {
         let firsts = sorted(vec![asked.first().copied().unwrap_or_default(), ""]);
         let routes = firsts.into_iter().filter_map(|first| by_first_part.get(first)).flatten();
         let mut routes: Vec<&Found> = routes.filter(|route| answers(route, request, &asked)).collect();
-        // A test that declares routes asks those, and other code does not ask a test's.
-        if routes.iter().any(|route| route.owner.file() == request.owner.file()) {
-            routes.retain(|route| route.owner.file() == request.owner.file());
+        // A route that a test declares is there for that test alone, which means no other.
+        let (asker, path) = (graph.node(request.owner), |id: NodeId| &graph.file(id).path);
+        let test_around =
+            |id| std::iter::successors(Some(id), |&id| graph.node(id).parent()).find(|&id| graph.node(id).is_test());
+        routes.retain(|route| match test_around(route.owner) {
+            Some(test) => test_around(asker.id) == Some(test),
+            None => asker.is_test_code() || !graph.node(route.owner).is_test_code(),
+        });
+        if routes.iter().any(|route| test_around(route.owner).is_some()) {
+            routes.retain(|route| test_around(route.owner).is_some());
         }
-        routes.sort_by_key(|route| (route.owner.file(), route.offset));
+        routes.sort_by_key(|route| {
+            (Reverse(shared_start(path(route.owner), path(asker.id))), route.owner.file(), route.offset)
+        });
         let lead = |route: &Found| {
             let (node, line) = route.leads.first().map_or((route.owner, route.line), |lead| (lead.node, lead.line));
             let name = ["method", "path"].map(|field| route.field(field).unwrap_or_default()).join(" ");

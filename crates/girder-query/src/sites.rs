@@ -136,6 +136,12 @@ impl Graph {
         Ok((expansion.certainty, targets))
     }
 
+    /// As [`Self::meaning`] gives it, without listing the targets.
+    pub fn certainty(&self, site: Site) -> Result<Certainty> {
+        let is_settled = site.answer.dispatches.is_empty();
+        Ok(if is_settled { site.answer.certainty } else { self.expansion(site)?.certainty })
+    }
+
     /// What a site means instead under other features, flags or platforms.
     pub fn meaning_in_other_builds(&self, site: Site) -> Result<Vec<NodeId>> {
         Ok(sorted(self.nodes_of(site.answer.in_other_builds.iter().copied())?))

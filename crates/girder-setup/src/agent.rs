@@ -140,6 +140,8 @@ struct Place {
     /// The first that exists, else the first.
     server: Vec<String>,
     hooks: Option<String>,
+    /// The folder of skills.
+    skills: Option<String>,
     /// A team's file: a last resort, which gets no path of this machine.
     #[serde(default)]
     shared: bool,
@@ -149,6 +151,7 @@ struct Place {
 pub(crate) struct Site {
     pub(crate) server: PathBuf,
     pub(crate) hooks: Option<PathBuf>,
+    pub(crate) skills: Option<PathBuf>,
     pub(crate) shared: bool,
     pub(crate) detected: bool,
 }
@@ -192,6 +195,7 @@ impl Place {
         Site {
             server: self.server.iter().map(file).find(|path| path.exists()).unwrap_or_else(|| file(&self.server[0])),
             hooks: self.hooks.as_ref().map(file),
+            skills: self.skills.as_ref().map(file),
             shared: self.shared,
             detected: is_own_variable || has_sign,
         }

@@ -7,12 +7,12 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use serde::Serialize;
-use serde_json::Value;
 
 use crate::agent::{Agent, Hooks, ProjectArgument, Role, Site, agents};
 use crate::disk::read;
+use crate::flags::{Flags, command_line};
 use crate::format::{Config, Format};
-use crate::item::{Found, Item, WATCH_FLAG};
+use crate::item::{Found, Item};
 use crate::machine::{Machine, STATE_VARIABLE, resolve};
 use crate::record::Record;
 use crate::report::list;
@@ -80,10 +80,9 @@ impl Visit<'_> {
 
     fn setup_command(&self, flags: &str) -> String {
         let project = if self.agent.needs_project() { " PATH" } else { "" };
-        // Without the flag, the remedy would also stop the server from watching.
-        let mut written = self.record.files.iter().filter(|file| file.agent == self.agent.id).flat_map(|it| &it.items);
-        let watch = if written.any(|item| watches(&item.value)) { " --watch" } else { "" };
-        format!("run `girder setup --agents {}{watch}{flags}{project}`", self.agent.id)
+        // Without its flags, the remedy would also change how the server runs.
+        let kept: String = self.record.flags(self.agent.id).words().iter().map(|word| format!(" {word}")).collect();
+        format!("run `girder setup --agents {}{kept}{flags}{project}`", self.agent.id)
     }
 
     /// How to get a working item in place of the one found.
@@ -131,9 +130,9 @@ impl Visit<'_> {
 
     /// Gives the folder where the server keeps its indexes, if it runs.
     fn server(&mut self, site: &Site, config: &Config) -> Option<PathBuf> {
-        let item = |watch| Item::server(self.agent, site, self.machine, self.scope, watch);
+        let item = |flags| Item::server(self.agent, site, self.machine, self.scope, &flags);
         let shown = self.machine.show(&site.server);
-        let Some(found) = item(false).find(config) else {
+        let Some(found) = item(Flags::default()).find(config) else {
             if self.agent.needs_project() {
                 self.pass(format!("not set up; to serve a project, {}", self.setup_command("")));
             } else {
@@ -141,7 +140,7 @@ impl Visit<'_> {
             }
             return None;
         };
-        let item = item(watches(&found.value));
+        let item = item(Flags::of(&found.value));
         let (entry, remedy) = (&found.value, self.remedy(&site.server, &item, &found));
         if site.shared && *entry != item.value {
             self.fail(format!("the server in {shown} was not started, as others may have written its command"), remedy);
@@ -252,18 +251,6 @@ impl Visit<'_> {
             word.replace(&format!("${{{}}}", name.display()), &value.to_string_lossy())
         })
     }
-}
-
-fn command_line(entry: &Value) -> impl Iterator<Item = &str> {
-    [&entry["command"], &entry["args"]].into_iter().flat_map(strings)
-}
-
-fn watches(entry: &Value) -> bool {
-    command_line(entry).any(|word| word == WATCH_FLAG)
-}
-
-fn strings(value: &Value) -> impl Iterator<Item = &str> {
-    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice).iter().filter_map(Value::as_str)
 }
 
 /// Whether Codex has noted trust at this hook's position. Only Codex can tell whether the hash still fits.

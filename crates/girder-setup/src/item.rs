@@ -6,12 +6,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use crate::agent::{Agent, Event, ProjectArgument, Site};
+use crate::flags::Flags;
 use crate::format::{Config, Format};
 use crate::machine::{Machine, STATE_VARIABLE};
 use crate::{Options, Scope};
 
 pub(crate) const SERVER_NAME: &str = "girder";
-pub(crate) const WATCH_FLAG: &str = "--watch";
 const HOOKS_KEY: &str = "hooks";
 const HOOK_TIMEOUT_SECONDS: u32 = 5;
 
@@ -29,6 +29,8 @@ pub(crate) enum Kind {
     Server,
     Hook,
     Permission,
+    /// A file of its own, and so never an item of a config.
+    Skill,
 }
 
 /// What a config holds in an item's place.
@@ -41,7 +43,7 @@ pub(crate) struct Found {
 }
 
 impl Item {
-    pub(crate) fn server(agent: &Agent, site: &Site, machine: &Machine, scope: &Scope, watch: bool) -> Self {
+    pub(crate) fn server(agent: &Agent, site: &Site, machine: &Machine, scope: &Scope, flags: &Flags) -> Self {
         let command = if site.shared { machine.portable_binary() } else { machine.binary().display().to_string() };
         let mut args = vec!["mcp".to_owned()];
         args.extend(agent.server.project.as_ref().map(|argument| match (argument, &scope.project) {
@@ -49,7 +51,7 @@ impl Item {
             (ProjectArgument::Given, Some(project)) if scope.project_is_given => project.display().to_string(),
             (ProjectArgument::Given, _) => "/path/to/project".to_owned(),
         }));
-        args.extend(watch.then(|| WATCH_FLAG.to_owned()));
+        args.extend(flags.words());
         let state = machine.chosen_state().filter(|_| !site.shared);
         let fill = |template: &Value| match template.as_str() {
             Some("{command}") => Some(json!(command)),
@@ -79,6 +81,7 @@ impl Item {
         let whole = |path, value: &Value| Found { path, value: value.clone(), among_others: None };
         let mut elements = held.as_array().into_iter().flatten().enumerate();
         match self.kind {
+            Kind::Skill => None,
             Kind::Server => Some(whole(self.path.clone(), held)),
             Kind::Permission => elements
                 .find(|(_, name)| **name == self.value)
@@ -95,6 +98,7 @@ impl Item {
             Kind::Server => "the MCP server".into(),
             Kind::Hook => format!("the {} hook", self.path.last().map_or("", String::as_str)),
             Kind::Permission => "the tools' pre-approval".into(),
+            Kind::Skill => "the skills".into(),
         }
     }
 }
@@ -137,8 +141,15 @@ pub(crate) struct Wanted {
     pub(crate) strict: bool,
 }
 
-pub(crate) fn wanted(agent: &Agent, site: &Site, machine: &Machine, scope: &Scope, options: Options) -> Vec<Wanted> {
-    let server = Item::server(agent, site, machine, scope, options.watch);
+pub(crate) fn wanted(
+    agent: &Agent,
+    site: &Site,
+    machine: &Machine,
+    scope: &Scope,
+    options: Options,
+    flags: &Flags,
+) -> Vec<Wanted> {
+    let server = Item::server(agent, site, machine, scope, flags);
     let mut files = vec![Wanted { path: site.server.clone(), items: vec![server], strict: agent.server.strict }];
     if let (Some(hooks), Some(path)) = (&agent.hooks, &site.hooks) {
         let mut items: Vec<Item> = hooks.events.iter().map(|event| Item::hook(event, machine)).collect();

@@ -16,6 +16,7 @@
 mod agent;
 mod disk;
 mod doctor;
+mod flags;
 mod format;
 mod item;
 mod launch;
@@ -24,6 +25,7 @@ mod merge;
 mod record;
 mod report;
 mod setup;
+mod skills;
 
 use std::io;
 use std::path::PathBuf;
@@ -43,9 +45,11 @@ pub struct Scope {
     pub project_is_given: bool,
     /// The names of the read-only tools.
     pub tools: Vec<String>,
+    /// The opt-in sets of tools for the servers to offer.
+    pub sets: Vec<String>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Options {
     pub dry_run: bool,
     /// Also replace or remove what setup wrote and the user then changed.
@@ -53,6 +57,9 @@ pub struct Options {
     pub allow_tools: bool,
     /// Servers follow changes to files as they happen.
     pub watch: bool,
+    /// Servers leave their work to one service.
+    pub shared: bool,
+    pub skills: bool,
 }
 
 /// What went wrong, in the user's words.

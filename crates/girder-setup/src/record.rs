@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::disk::read;
-use crate::item::Item;
+use crate::flags::Flags;
+use crate::item::{Item, Kind};
 use crate::machine::Machine;
 use crate::{Error, Result};
 
@@ -19,6 +20,16 @@ pub(crate) struct Record {
     pub(crate) created_binary: bool,
     pub(crate) created_folders: BTreeSet<PathBuf>,
     pub(crate) files: Vec<Written>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) skills: Vec<Skill>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Skill {
+    pub(crate) agent: String,
+    pub(crate) path: PathBuf,
+    /// As it was written.
+    pub(crate) text: String,
 }
 
 /// Setup's share of one file.
@@ -96,6 +107,16 @@ impl Record {
                 items: Vec::new(),
             }
         })
+    }
+
+    /// Those of the server that was last written for an agent.
+    pub(crate) fn flags(&self, agent: &str) -> Flags {
+        let mut items = self.files.iter().filter(|file| file.agent == agent).flat_map(|file| &file.items);
+        items.find(|item| item.kind == Kind::Server).map(|server| Flags::of(&server.value)).unwrap_or_default()
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.files.is_empty() && self.skills.is_empty()
     }
 
     pub(crate) fn update(&mut self, share: &Written) {

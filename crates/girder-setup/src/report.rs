@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::Options;
 use crate::agent::Agent;
-use crate::item::Kind;
+use crate::item::{Item, Kind};
 use crate::machine::Machine;
 use crate::merge::{Outcome, Outcomes};
 
@@ -243,6 +243,14 @@ impl FileReport {
                 outcome,
             })
             .collect();
+    }
+
+    /// For what is no item of a config.
+    pub(crate) fn add(&mut self, kind: Kind, key: &str, outcome: Outcome) {
+        let label = Item { kind, path: Vec::new(), value: serde_json::Value::Null }.label();
+        let is_one_of_many = kind == Kind::Skill && matches!(outcome, Outcome::Changed | Outcome::Foreign);
+        let label = if is_one_of_many { format!("the skill {key}") } else { label };
+        self.items.push(ItemReport { kind, key: key.to_owned(), label, outcome });
     }
 
     pub(crate) fn wrote(&self, kind: Kind) -> bool {

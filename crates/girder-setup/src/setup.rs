@@ -5,6 +5,7 @@ use std::path::Path;
 
 use crate::agent::{Agent, Site, agents};
 use crate::disk::{Disk, lock};
+use crate::flags::Flags;
 use crate::format::{Config, Format};
 use crate::item::{Kind, Wanted, snippet, wanted};
 use crate::machine::Machine;
@@ -34,7 +35,7 @@ pub fn uninstall(scope: &Scope, options: Options) -> Result<Report> {
     let _lock = lock(&machine);
     let mut run = Run::new(&machine, options)?;
     let agents = agents(scope).filter_map(|agent| run.uninstall_agent(agent)).collect();
-    let is_last = run.record.files.is_empty();
+    let is_last = run.record.is_empty();
     let binary = match (machine.binary().exists(), is_last && run.record.created_binary) {
         (false, _) => Binary::Absent,
         // Windows does not delete a running program; the report then says that it is still there.
@@ -52,11 +53,11 @@ pub fn uninstall(scope: &Scope, options: Options) -> Result<Report> {
     Ok(Report::new(&machine, options, true, binary, agents))
 }
 
-struct Run<'a> {
-    machine: &'a Machine,
-    options: Options,
-    disk: Disk<'a>,
-    record: Record,
+pub(crate) struct Run<'a> {
+    pub(crate) machine: &'a Machine,
+    pub(crate) options: Options,
+    pub(crate) disk: Disk<'a>,
+    pub(crate) record: Record,
 }
 
 impl<'a> Run<'a> {
@@ -65,7 +66,7 @@ impl<'a> Run<'a> {
         Ok(Self { machine, options, disk: Disk::new(machine, options.dry_run, record.created_folders.clone()), record })
     }
 
-    fn save(&mut self) -> Result<()> {
+    pub(crate) fn save(&mut self) -> Result<()> {
         let path = Record::path(self.machine);
         self.disk.prepare(&path)?;
         self.record.created_folders.clone_from(&self.disk.created_folders);
@@ -95,10 +96,11 @@ impl<'a> Run<'a> {
         };
         let mut report = AgentReport::new(agent, status);
         for site in &sites {
-            let files = wanted(agent, site, self.machine, scope, self.options);
+            let files = wanted(agent, site, self.machine, scope, self.options, &Flags::asked(scope, self.options));
             match status {
                 Status::Detected => {
                     report.files.extend(files.iter().map(|file| self.install_file(agent, file)));
+                    report.files.extend(site.skills.as_ref().and_then(|folder| self.install_skills(agent, folder)));
                     report.notes.extend(self.notes(agent, site, &report.files));
                 }
                 Status::NotDetected => report.files.extend(files.first().map(|file| FileReport {
@@ -128,6 +130,9 @@ impl<'a> Run<'a> {
         }
         if self.options.allow_tools && hooks.is_none_or(|hooks| hooks.allow.is_none()) {
             notes.push(format!("--allow-tools changes nothing for {name}."));
+        }
+        if self.options.skills && site.skills.is_none() {
+            notes.push(format!("--skills changes nothing for {name}."));
         }
         notes
     }
@@ -159,6 +164,7 @@ impl<'a> Run<'a> {
             file.error = removal.err().map(|error| error.0);
             report.files.push(file);
         }
+        report.files.extend(self.uninstall_skills(agent));
         let moved_hooks = report.files.iter().any(|file| file.removed(Kind::Hook) && !file.deleted);
         if moved_hooks && agent.hooks.as_ref().is_some_and(|hooks| hooks.needs_trust) {
             report.notes.push("Hooks that came after Girder's have moved up, so trust them again in /hooks.".into());
@@ -239,7 +245,7 @@ impl<'a> Run<'a> {
     }
 }
 
-fn diff(path: &Path, before: Option<&str>, after: Option<&str>) -> String {
+pub(crate) fn diff(path: &Path, before: Option<&str>, after: Option<&str>) -> String {
     let name = path.display().to_string();
     let side = |text: Option<&str>| if text.is_some() { name.clone() } else { "/dev/null".to_owned() };
     let mut options = diffy::DiffOptions::new();

@@ -13,6 +13,7 @@ use girder_query::{Error as QueryError, Graph, NodeId};
 use crate::Session;
 use crate::arguments::Arguments;
 use crate::error::{Failure, Outcome};
+use crate::host::Errand;
 use crate::reply::Page;
 use crate::views::{self, Place, gaps};
 
@@ -21,6 +22,8 @@ type Shown = Arc<Readable<Arc<str>>>;
 pub(crate) struct Call<'a> {
     pub graph: &'a Graph,
     pub session: &'a Session,
+    /// What lies beyond the project, if the caller may reach that.
+    pub errand: Option<&'a Errand<'a>>,
     pub arguments: &'a Arguments,
     pub control: &'a Control,
     texts: RefCell<HashMap<NodeId, Shown>>,
@@ -36,6 +39,7 @@ impl<'a> Call<'a> {
         Self {
             graph,
             session,
+            errand: None,
             arguments,
             control,
             texts: RefCell::default(),
@@ -70,6 +74,16 @@ impl<'a> Call<'a> {
 
     pub(crate) fn take_note(&self) -> Option<String> {
         self.note.take()
+    }
+
+    pub(crate) fn within(self, errand: Option<&'a Errand<'a>>) -> Self {
+        Self { errand, ..self }
+    }
+
+    /// The size of the files that the answer came from.
+    pub(crate) fn source_bytes(&self) -> u64 {
+        let files: BTreeSet<NodeId> = self.touched.borrow().iter().chain(self.texts.borrow().keys()).copied().collect();
+        files.into_iter().map(|file| self.graph.node(file).file.size).sum()
     }
 
     /// Says that a name had other meanings, if one did.

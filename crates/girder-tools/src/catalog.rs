@@ -6,8 +6,9 @@ use strum::VariantNames;
 use crate::ArgumentKind::{Choice, Flag, Integer, Text, Texts};
 use crate::call::Call;
 use crate::error::Outcome;
+use crate::host::Errand;
 use crate::question::Relation;
-use crate::{Argument, ArgumentKind, Reply, tools};
+use crate::{Argument, ArgumentKind, Reply, ToolError, ToolSet, tools};
 
 /// For the MCP server. Some clients keep only the first 250 characters.
 pub const INSTRUCTIONS: &str = "Use Girder instead of grep and file reads to find or read a definition, list its \
@@ -18,17 +19,30 @@ pub const INSTRUCTIONS: &str = "Use Girder instead of grep and file reads to fin
 
 pub struct Tool {
     pub name: &'static str,
-    /// Its name on the command line.
+    /// Its name on the command line. With a space in it, a command of its own stands for the tool.
     pub command: &'static str,
     pub description: &'static str,
     /// On the command line the first needs no flag.
     pub arguments: &'static [Argument],
     pub read_only: bool,
-    pub(crate) run: fn(&Call) -> Outcome<Reply>,
+    pub(crate) run: Run,
+}
+
+pub(crate) enum Run {
+    /// On one snapshot of one project.
+    Graph(fn(&Call) -> Outcome<Reply>),
+    /// On what the user keeps across projects.
+    Host(fn(&Errand) -> Result<Reply, ToolError>),
 }
 
 impl Tool {
-    pub fn input_schema(&self) -> Map<String, Value> {
+    /// Whether it answers about one project, and so needs one.
+    pub fn needs_project(&self) -> bool {
+        matches!(self.run, Run::Graph(_))
+    }
+
+    /// As a server with these sets offers it.
+    pub fn input_schema(&self, sets: &[ToolSet]) -> Map<String, Value> {
         let property = |argument: &Argument| {
             let mut schema = argument.kind.schema();
             if ![LIMIT.name, OFFSET.name].contains(&argument.name) {
@@ -38,7 +52,10 @@ impl Tool {
         };
         let mut schema = Map::new();
         schema.insert("type".into(), "object".into());
-        schema.insert("properties".into(), Value::Object(self.arguments.iter().map(property).collect()));
+        let has_workspace =
+            sets.contains(&ToolSet::Workspaces) && self.arguments.iter().all(|it| it.name != WORKSPACE.name);
+        let arguments = self.arguments.iter().chain(has_workspace.then_some(&WORKSPACE));
+        schema.insert("properties".into(), Value::Object(arguments.map(property).collect()));
         let required: Vec<&str> = self.arguments.iter().filter(|it| it.required).map(|it| it.name).collect();
         if !required.is_empty() {
             schema.insert("required".into(), json!(required));
@@ -63,6 +80,7 @@ pub(crate) const fn required(name: &'static str, description: &'static str) -> A
 const NODES: Argument = optional("nodes", Texts, "name, Type.method, FILE:LINE or FILE");
 const INTENT: Argument = optional("intent", Text, "What the code does, if you lack its name");
 const SINCE: Argument = optional("since", Text, "Git ref; default HEAD");
+pub(crate) const WORKSPACE: Argument = optional("workspace", Text, "A name from manage_workspace");
 pub(crate) const LIMIT: Argument = optional("limit", Integer, "How many to list; 0 for all");
 pub(crate) const OFFSET: Argument = optional("offset", Integer, "How many to skip");
 
@@ -80,7 +98,7 @@ static CATALOG: &[Tool] = &[
             OFFSET,
         ],
         read_only: true,
-        run: tools::source::run,
+        run: Run::Graph(tools::source::run),
     },
     Tool {
         name: "find_definition",
@@ -93,7 +111,7 @@ static CATALOG: &[Tool] = &[
             OFFSET,
         ],
         read_only: true,
-        run: tools::definition::run,
+        run: Run::Graph(tools::definition::run),
     },
     Tool {
         name: "search_code",
@@ -111,7 +129,7 @@ static CATALOG: &[Tool] = &[
             OFFSET,
         ],
         read_only: true,
-        run: tools::search::run,
+        run: Run::Graph(tools::search::run),
     },
     Tool {
         name: "ask_codebase",
@@ -129,7 +147,7 @@ static CATALOG: &[Tool] = &[
             OFFSET,
         ],
         read_only: true,
-        run: tools::ask::run,
+        run: Run::Graph(tools::ask::run),
     },
     Tool {
         name: "impacted_tests",
@@ -143,7 +161,7 @@ static CATALOG: &[Tool] = &[
             OFFSET,
         ],
         read_only: true,
-        run: tools::impacted::run,
+        run: Run::Graph(tools::impacted::run),
     },
     Tool {
         name: "review_changes",
@@ -152,7 +170,7 @@ static CATALOG: &[Tool] = &[
             uncommitted work included.",
         arguments: &[SINCE, optional("full", Flag, "Add broken calls, users, untested"), LIMIT, OFFSET],
         read_only: true,
-        run: tools::review::run,
+        run: Run::Graph(tools::review::run),
     },
     Tool {
         name: "orient",
@@ -169,6 +187,6 @@ static CATALOG: &[Tool] = &[
             OFFSET,
         ],
         read_only: true,
-        run: tools::orient::run,
+        run: Run::Graph(tools::orient::run),
     },
 ];

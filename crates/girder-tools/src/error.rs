@@ -1,6 +1,7 @@
 //! Errors as callers see them: what happened, then something to send instead.
 
 use girder_query::{Error as QueryError, Graph, NodeId};
+use serde::{Deserialize, Serialize};
 
 use crate::call::Call;
 use crate::reply::TEXT_LIMIT;
@@ -12,14 +13,15 @@ const CANDIDATES: usize = 20;
 const HEADER_WIDTH: usize = 64;
 const ECHO_WIDTH: usize = 500;
 
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, Serialize, Deserialize)]
 #[error("{message}")]
 pub struct ToolError {
     pub code: ErrorCode,
     pub message: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum ErrorCode {
     InvalidArgument,

@@ -10,7 +10,7 @@ use serde_json::json;
 
 use crate::error::plainly;
 use crate::reply::Stated;
-use crate::views::{count, put, some};
+use crate::views::{Place, count, put, some};
 use crate::{ErrorCode, Reply, Session, ToolError};
 
 #[derive(Clone, Copy)]
@@ -19,7 +19,18 @@ pub enum Drawing {
     Mermaid,
 }
 
+const DRAWN_NEIGHBOURS: usize = 14;
+
 impl Session {
+    /// A node with its nearest neighbours and the arrows between them, as JSON to draw from.
+    pub fn neighbourhood(&self, node: &str, control: &Control) -> Result<serde_json::Value, ToolError> {
+        self.answer(control, |graph| {
+            let drawing = Neighbourhood::of(graph, graph.find(node, control)?, 1, DRAWN_NEIGHBOURS, control)?;
+            let nodes: Vec<Place> = drawing.nodes.iter().map(|&id| Place::of(graph.node(id))).collect();
+            Ok(json!({"nodes": nodes, "arrows": drawing.arrows, "omitted": drawing.omitted}))
+        })
+    }
+
     /// `limit` bounds the neighbours in each relation. Zero is no bound, for `depth` too.
     pub fn draw(
         &self,

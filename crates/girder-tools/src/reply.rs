@@ -76,11 +76,13 @@ pub struct Reply {
     report: Box<dyn Rendered>,
     /// About the call, whatever its tool. Short enough for the room that [`TEXT_LIMIT`] leaves.
     notes: Vec<String>,
+    /// The size of the files that it came from.
+    pub(crate) source_bytes: u64,
 }
 
 impl Reply {
     pub(crate) fn new(report: impl Report) -> Self {
-        Self { report: Box::new(report), notes: Vec::new() }
+        Self { report: Box::new(report), notes: Vec::new(), source_bytes: 0 }
     }
 
     pub(crate) fn with_note(mut self, note: Option<String>) -> Self {

@@ -3,6 +3,7 @@
 use std::io::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -15,8 +16,10 @@ use serde_json::Value;
 
 use crate::arguments::Arguments;
 use crate::call::Call;
+use crate::catalog::Run;
 use crate::commands::ChosenTests;
 use crate::error::{Outcome, plainly};
+use crate::host::Errand;
 use crate::meaning::Meaning;
 use crate::record::{Recorded, forgotten};
 use crate::tools::impacted;
@@ -45,6 +48,7 @@ pub struct Session {
     recovery: Mutex<Option<String>>,
     /// The last warning about the store that an answer has carried.
     warned: Mutex<Option<String>>,
+    is_closed: AtomicBool,
 }
 
 impl Session {
@@ -65,6 +69,7 @@ impl Session {
             index,
             graph: Mutex::default(),
             warned: Mutex::default(),
+            is_closed: AtomicBool::new(false),
         })
     }
 
@@ -72,35 +77,42 @@ impl Session {
         self.index.root()
     }
 
+    /// Calls a tool that needs no more than this project. For the others there is [`Host`](crate::Host).
     pub fn call(&self, tool: &str, params: &Value, control: &Control) -> Result<Reply, ToolError> {
-        self.with_call(tool, params, control, |tool, call| {
-            let reply = (tool.run)(call)?.with_note(call.take_note());
-            Ok(reply
-                .with_note(call.namesakes_note())
-                .with_note(self.news_of_store(call.graph))
-                .with_note(self.news_of_recovery()))
+        let tool = find_tool(tool, None)?;
+        self.run(tool, &Arguments::check(tool, params)?, None, control)
+    }
+
+    pub(crate) fn run(
+        &self,
+        tool: &Tool,
+        arguments: &Arguments,
+        errand: Option<&Errand>,
+        control: &Control,
+    ) -> Result<Reply, ToolError> {
+        let Run::Graph(run) = tool.run else {
+            return Err(ToolError::invalid(format!(
+                "`{}` is not about one project; use the command line or a server",
+                tool.name
+            )));
+        };
+        self.answer(control, |graph| {
+            let call = Call::new(graph, self, arguments, control).within(errand);
+            let mut reply = run(&call)?.with_note(call.take_note()).with_note(call.namesakes_note());
+            reply.source_bytes = call.source_bytes();
+            Ok(reply.with_note(self.news_of_store(graph)).with_note(self.news_of_recovery()))
         })
     }
 
     /// The page of tests that `impacted_tests` would show, with the way to run them.
     pub fn choose_tests(&self, params: &Value, control: &Control) -> Result<ChosenTests, ToolError> {
-        self.with_call("impacted_tests", params, control, |_, call| {
+        let arguments = Arguments::check(find_tool("impacted_tests", None)?, params)?;
+        self.answer(control, |graph| {
+            let call = &Call::new(graph, self, &arguments, control);
             let mut chosen = impacted::choose(call)?;
             chosen.notes.extend(call.namesakes_note().into_iter().chain(self.news_of_store(call.graph)));
             Ok(chosen)
         })
-    }
-
-    fn with_call<T>(
-        &self,
-        tool: &str,
-        params: &Value,
-        control: &Control,
-        ask: impl Fn(&Tool, &Call) -> Outcome<T>,
-    ) -> Result<T, ToolError> {
-        let tool = find_tool(tool, None)?;
-        let arguments = Arguments::check(tool, params)?;
-        self.answer(control, |graph| ask(tool, &Call::new(graph, self, &arguments, control)))
     }
 
     /// Refreshes the index, or with `force` builds it anew, and says what that took.
@@ -129,6 +141,9 @@ impl Session {
         let mut last_failure = None;
         loop {
             self.meaning.await_demand();
+            if self.is_closed() {
+                return;
+            }
             let failure = self.embed(&Control::default()).err().map(|error| error.message);
             self.meaning.note_failure(failure.clone());
             if let Some(message) = &failure {
@@ -163,11 +178,32 @@ impl Session {
     /// processes, and says what that took if it was anything.
     pub fn await_change(&self, patience: Duration) -> Result<Option<Reply>, ToolError> {
         self.index.await_change(patience);
+        if self.is_closed() {
+            return Ok(None);
+        }
         contained(|| {
             let started = Instant::now();
             let snapshot = self.index.refresh(&Control::default())?;
             Ok(self.adopt(&snapshot).then(|| status::indexed(&snapshot, true, started.elapsed())))
         })
+    }
+
+    /// Ends [`Self::keep_embedding`] and [`Self::await_change`], so that their threads can let go of it.
+    pub(crate) fn close(&self) {
+        self.is_closed.store(true, Ordering::Relaxed);
+        self.index.wake();
+        self.meaning.demand();
+        self.rest();
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.is_closed.load(Ordering::Relaxed)
+    }
+
+    /// Of the files as they are now.
+    pub(crate) fn graph(&self, control: &Control) -> Result<Arc<Graph>, ToolError> {
+        self.recover()?;
+        Ok(self.graph_of(self.index.refresh(control)?))
     }
 
     /// Leaves the store quick for other processes to open. For a server that is about to exit.
@@ -208,8 +244,7 @@ impl Session {
         contained(|| {
             let mut retries = 0;
             loop {
-                self.recover()?;
-                let graph = self.graph_of(self.index.refresh(control)?);
+                let graph = self.graph(control)?;
                 match ask(&graph) {
                     Err(failure) if failure.is_stale() && retries < RETRIES => retries += 1,
                     Err(failure) => {
@@ -261,7 +296,7 @@ fn is_of(graph: &Graph, snapshot: &Arc<Snapshot>) -> bool {
     Arc::ptr_eq(graph.snapshot(), snapshot)
 }
 
-fn contained<T>(work: impl FnOnce() -> Result<T, ToolError>) -> Result<T, ToolError> {
+pub(crate) fn contained<T>(work: impl FnOnce() -> Result<T, ToolError>) -> Result<T, ToolError> {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
         let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
         Err(ToolError::new(

@@ -5,25 +5,40 @@ use girder_lang::PatternKind;
 use strum::{IntoEnumIterator, VariantNames};
 
 use crate::ArgumentKind::{Choice, Code, Flag, Switch, Text, Texts};
-use crate::catalog::{LIMIT, OFFSET, optional, required};
-use crate::{Argument, Tool, ToolError, catalog, tools};
+use crate::catalog::{LIMIT, OFFSET, Run, WORKSPACE, optional, required};
+use crate::{Argument, Tool, ToolError, catalog, tools, workspaces};
 
 #[derive(
-    Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumIter, strum::EnumString, strum::VariantNames,
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    strum::Display,
+    strum::EnumIter,
+    strum::EnumString,
+    strum::VariantNames,
+    strum::VariantArray,
+    serde::Serialize,
+    serde::Deserialize,
 )]
+#[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum ToolSet {
     Edit,
     Patterns,
+    Workspaces,
 }
 
 impl ToolSet {
-    pub const NAMES: &[&str] = Self::VARIANTS;
+    pub const NAMES: &[&str] = <Self as VariantNames>::VARIANTS;
+    pub const ALL: &[Self] = <Self as strum::VariantArray>::VARIANTS;
 
     pub fn tools(self) -> &'static [Tool] {
         match self {
             Self::Edit => EDIT,
             Self::Patterns => PATTERNS,
+            Self::Workspaces => WORKSPACES,
         }
     }
 }
@@ -66,7 +81,7 @@ static EDIT: &[Tool] = &[
             DRY_RUN,
         ],
         read_only: false,
-        run: tools::edit::run,
+        run: Run::Graph(tools::edit::run),
     },
     Tool {
         name: "rename_symbol",
@@ -82,7 +97,7 @@ static EDIT: &[Tool] = &[
             OFFSET,
         ],
         read_only: false,
-        run: tools::rename::run,
+        run: Run::Graph(tools::rename::run),
     },
 ];
 
@@ -102,5 +117,18 @@ static PATTERNS: &[Tool] = &[Tool {
         OFFSET,
     ],
     read_only: true,
-    run: tools::patterns::run,
+    run: Run::Graph(tools::patterns::run),
+}];
+
+static WORKSPACES: &[Tool] = &[Tool {
+    name: "manage_workspace",
+    command: "workspace OPERATION",
+    description: "The checkouts that the user has opened, which any tool takes as `workspace` and which `impact` \
+        crosses. Only the user can add one, with `girder workspace open`.",
+    arguments: &[
+        optional("operation", Choice(&["list", "open", "refresh", "rebuild", "health", "remove"]), "Default list"),
+        WORKSPACE,
+    ],
+    read_only: false,
+    run: Run::Host(workspaces::manage),
 }];

@@ -12,10 +12,11 @@ use crate::commands::print_result;
 use crate::output::{Exit, Failure, print_line};
 
 pub(crate) fn setup(root: Option<&Path>, arguments: &Setup, json: bool) -> Result<Exit, Failure> {
-    let &Setup { dry_run, uninstall, force, allow_tools, watch, .. } = arguments;
+    let &Setup { dry_run, uninstall, force, allow_tools, watch, shared, skills, .. } = arguments;
     let run = if uninstall { girder_setup::uninstall } else { girder_setup::install };
-    let report =
-        run(&scope(root, &arguments.choice)?, Options { dry_run, force, allow_tools, watch }).map_err(not_ready)?;
+    let sets = arguments.sets.tools.iter().map(ToString::to_string).collect();
+    let scope = Scope { sets, ..scope(root, &arguments.choice)? };
+    let report = run(&scope, Options { dry_run, force, allow_tools, watch, shared, skills }).map_err(not_ready)?;
     conclude("setup", json.then(|| json!(report)), &report, report.failure())
 }
 
@@ -30,6 +31,7 @@ fn scope(root: Option<&Path>, choice: &AgentChoice) -> Result<Scope, ToolError> 
         // Both commands also run where there is no project, as in the home folder.
         project: if root.is_some() { Some(find_root(root)?) } else { find_root(None).ok() },
         project_is_given: root.is_some(),
+        sets: Vec::new(),
         tools: catalog().iter().filter(|tool| tool.read_only).map(|tool| tool.name.to_owned()).collect(),
     })
 }

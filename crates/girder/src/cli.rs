@@ -8,6 +8,7 @@ use girder_tools::ToolSet;
 
 use crate::exchange::{Export, Extract, Import};
 use crate::tool_command::ToolCall;
+use crate::{service, workspaces};
 
 const AFTER_HELP: &str = "\
 Environment:
@@ -43,6 +44,9 @@ pub(crate) enum Command {
         /// Update the index as files change, which makes calls quicker and keeps the hooks' view fresh
         #[arg(long)]
         watch: bool,
+        /// Leave the work to the service, which is started when it is needed
+        #[arg(long)]
+        shared: bool,
         #[command(flatten)]
         sets: Sets,
     },
@@ -90,6 +94,24 @@ pub(crate) enum Command {
     /// Keep the graph in an SQLite database of your own
     #[command(subcommand)]
     Extract(Extract),
+    /// Keep a list of checkouts, for tools to name and for `impact` to cross
+    #[command(subcommand)]
+    Workspace(workspaces::Action),
+    /// Run one process for many clients, with MCP over HTTP and the dashboard
+    #[command(subcommand)]
+    Service(service::Action),
+    /// Show the workspaces in a browser, starting the service if need be
+    Dashboard {
+        /// Only print the address
+        #[arg(long)]
+        no_open: bool,
+    },
+    /// Show each tool's calls, latency and bytes returned, as counted on this machine
+    Stats {
+        /// Forget the counts
+        #[arg(long)]
+        reset: bool,
+    },
     /// Add Girder to every coding agent found on this machine
     Setup(Setup),
     /// Start the server and hooks as each agent would, and say what is wrong
@@ -103,7 +125,7 @@ pub(crate) enum Command {
     },
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub(crate) struct Sets {
     /// Add these sets of tools, separated by commas
     #[arg(long, value_name = "SETS", value_delimiter = ',', value_parser = PossibleValuesParser::new(ToolSet::NAMES).try_map(|name| name.parse::<ToolSet>()))]
@@ -131,6 +153,14 @@ pub(crate) struct Setup {
     /// Have the servers watch for changes, and not check every file on each call
     #[arg(long, conflicts_with = "uninstall")]
     pub(crate) watch: bool,
+    /// Have the servers share one service
+    #[arg(long, conflicts_with = "uninstall")]
+    pub(crate) shared: bool,
+    #[command(flatten)]
+    pub(crate) sets: Sets,
+    /// Also install the skills, for Claude Code and Codex
+    #[arg(long)]
+    pub(crate) skills: bool,
 }
 
 #[derive(Args)]
@@ -199,6 +229,8 @@ pub(crate) enum Tools {
     Schema {
         /// A name from `girder tools list`
         name: String,
+        #[command(flatten)]
+        sets: Sets,
     },
     /// Run lines of {"tool", "params"} in one process, and print a line of JSON for each
     Replay {

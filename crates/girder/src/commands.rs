@@ -7,7 +7,8 @@ use std::time::Duration;
 use clap::CommandFactory;
 use clap_complete::Shell;
 use girder_tools::{
-    ErrorCode, RecordRequest, Session, Tool, ToolError, ToolSet, envelope, find_root, find_tool, tools_with,
+    ErrorCode, Host, RecordRequest, Request, Session, Tool, ToolError, ToolSet, envelope, find_root, find_tool,
+    tools_with,
 };
 use serde_json::{Value, json};
 
@@ -15,7 +16,7 @@ use crate::cli::{Cli, Command, Record, Tools};
 use crate::output::{Exit, Failure, Stdout, print_line, render};
 use crate::tool_command::{ToolCall, summary};
 use crate::watch::{self, Fallback};
-use crate::{agents, embeddings, input, job, mcp, test_run};
+use crate::{agents, embeddings, input, job, mcp, service, test_run};
 
 /// What an editor passes as the root when it did not expand its own variable.
 const UNEXPANDED_ROOT: &str = "${workspaceFolder}";
@@ -33,8 +34,8 @@ pub(crate) fn run(cli: Cli) -> Exit {
         Command::Tool { name, params } => {
             (name.as_str(), input::params(params).and_then(|params| tool(root, name, params, json)))
         }
-        Command::Mcp { path, watch, sets } => {
-            ("mcp", mcp::serve(root_with(root, path.as_deref()).as_deref(), *watch, &sets.tools))
+        Command::Mcp { path, watch, shared, sets } => {
+            ("mcp", mcp::serve(root_with(root, path.as_deref()).as_deref(), *watch, *shared, &sets.tools))
         }
         Command::Index { path, force, watch, timings } => {
             ("index", index(root_with(root, path.as_deref()).as_deref(), *force, *watch, *timings, json))
@@ -44,11 +45,15 @@ pub(crate) fn run(cli: Cli) -> Exit {
         Command::Record(options) => ("record", record(root, options, json)),
         Command::Embeddings { provider } => ("embeddings", embeddings::choose(provider.clone(), json)),
         Command::Tools(Tools::List(sets)) => ("tools list", list_tools(&sets.tools, json)),
-        Command::Tools(Tools::Schema { name }) => ("tools schema", schema(name, json)),
+        Command::Tools(Tools::Schema { name, sets }) => ("tools schema", schema(name, &sets.tools, json)),
         Command::Tools(Tools::Replay { input }) => ("tools replay", replay(root, input)),
         Command::Export(export) => export.run(root, json),
         Command::Import(import) => ("import scip", import.run(root, json)),
         Command::Extract(extract) => extract.run(root, json),
+        Command::Workspace(action) => action.run(root, json),
+        Command::Service(action) => action.run(json),
+        Command::Dashboard { no_open } => ("dashboard", service::open_dashboard(root, *no_open, json)),
+        Command::Stats { reset } => ("stats", stats(*reset, json)),
         Command::Completions { shell } => ("completions", completions(*shell)),
         Command::Setup(setup) => {
             let outcome = agents::setup(root_with(root, setup.path.as_deref()).as_deref(), setup, json);
@@ -76,21 +81,27 @@ pub(crate) fn open(root: Option<&Path>) -> Result<&'static Session, ToolError> {
     Ok(Box::leak(Box::new(Session::open(&find_root(root)?)?)))
 }
 
-/// Rendering is part of the job, so that a panic in it also fails one call only.
-fn call(
-    session: &'static Session,
-    name: &str,
-    params: Value,
-    limit: Duration,
-    json: bool,
-) -> Result<String, ToolError> {
-    let name = name.to_owned();
-    job::run(Some(limit), move |control| Ok(render(&name, session.call(&name, &params, control)?, json)))
+/// As [`open`], for calls that may reach beyond one project.
+pub(crate) fn host() -> Result<&'static Host, ToolError> {
+    Ok(Box::leak(Box::new(Host::new(|_| {})?)))
 }
 
-fn tool(root: Option<&Path>, name: &str, params: Value, json: bool) -> Result<(), Failure> {
+/// The user at the command line has every tool.
+pub(crate) fn request(root: Option<&Path>, tool: &str, params: Value, json: bool) -> Request {
+    Request { root: find_root(root), sets: ToolSet::ALL.to_vec(), tool: tool.to_owned(), params, json }
+}
+
+fn call(host: &'static Host, request: Request, limit: Duration) -> Result<String, ToolError> {
+    job::run(Some(limit), move |control| host.answer(&request, control))
+}
+
+pub(crate) fn tool(root: Option<&Path>, name: &str, params: Value, json: bool) -> Result<(), Failure> {
     let limit = job::time_limit()?;
-    Ok(print_line(call(open(root)?, name, params, limit, json)?)?)
+    Ok(print_line(call(host()?, request(root, name, params, json), limit)?)?)
+}
+
+fn stats(reset: bool, json: bool) -> Result<(), Failure> {
+    Ok(print_line(render("stats", host()?.stats(reset)?, json))?)
 }
 
 fn index(root: Option<&Path>, force: bool, watch: bool, timings: bool, json: bool) -> Result<(), Failure> {
@@ -128,12 +139,12 @@ fn record(root: Option<&Path>, options: &Record, json: bool) -> Result<(), Failu
 
 fn replay(root: Option<&Path>, input: &Path) -> Result<(), Failure> {
     let limit = job::time_limit()?;
-    let session = open(root)?;
-    for request in input::json_lines(input)? {
-        let request = request?;
-        let name = request["tool"].as_str();
+    let (host, root) = (host()?, find_root(root)?);
+    for line in input::json_lines(input)? {
+        let line = line?;
+        let (name, params) = (line["tool"].as_str(), line.get("params").cloned().unwrap_or_else(|| json!({})));
         let outcome = match name {
-            Some(name) => call(session, name, request.get("params").cloned().unwrap_or_else(|| json!({})), limit, true),
+            Some(name) => call(host, request(Some(&root), name, params, true), limit),
             None => Err(ToolError::new(
                 ErrorCode::InvalidArgument,
                 r#"this line names no tool; write {"tool": NAME, "params": {...}}"#,
@@ -152,7 +163,7 @@ fn list_tools(sets: &[ToolSet], json: bool) -> Result<(), Failure> {
                 "command": tool.command,
                 "description": tool.description,
                 "read_only": tool.read_only,
-                "input_schema": tool.input_schema(),
+                "input_schema": tool.input_schema(sets),
             })
         };
         return print_result("tools list", json!({"tools": tools_with(sets).map(describe).collect::<Value>()}));
@@ -161,8 +172,8 @@ fn list_tools(sets: &[ToolSet], json: bool) -> Result<(), Failure> {
     Ok(tools_with(sets).try_for_each(|tool| print_line(format_args!("{:width$}  {}", tool.name, summary(tool))))?)
 }
 
-fn schema(name: &str, json: bool) -> Result<(), Failure> {
-    let schema = Value::from(find_tool(name, None)?.input_schema());
+fn schema(name: &str, sets: &[ToolSet], json: bool) -> Result<(), Failure> {
+    let schema = Value::from(find_tool(name, None)?.input_schema(sets));
     if json { print_result("tools schema", schema) } else { Ok(print_line(format_args!("{schema:#}"))?) }
 }
 

@@ -1,5 +1,6 @@
 //! `girder embeddings`, and the thread that keeps a long-lived session's vectors up to date.
 
+use std::ops::Deref;
 use std::thread;
 
 use girder_tools::{EmbeddingsRequest, Session, ToolError};
@@ -21,6 +22,6 @@ pub(crate) fn choose(provider: Option<Provider>, json: bool) -> Result<(), Failu
     Ok(print_line(render("embeddings", reply, json))?)
 }
 
-pub(crate) fn keep_up(session: &'static Session) -> Result<(), ToolError> {
-    thread::Builder::new().spawn(|| session.keep_embedding(|failure| warn(failure))).map(drop).map_err(internal)
+pub(crate) fn keep_up(session: impl Deref<Target = Session> + Send + 'static) -> Result<(), ToolError> {
+    thread::Builder::new().spawn(move || session.keep_embedding(|failure| warn(failure))).map(drop).map_err(internal)
 }

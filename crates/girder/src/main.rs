@@ -1,10 +1,10 @@
-//! The `girder` binary: the command line, and MCP on stdio.
+//! The `girder` binary: the command line, MCP on stdio, and the local service.
 //!
 //! # Invariants
 //!
 //! - No logic: what a tool takes and what it answers is decided in `girder-tools`.
 //! - Stdout carries answers or protocol, and nothing else.
-//! - A session is never dropped. The system frees its memory faster, and the store survives an exit at any point.
+//! - A command's session is never dropped. The system frees its memory faster, and the store survives an exit at any point.
 
 mod agents;
 mod cli;
@@ -16,9 +16,12 @@ mod job;
 mod mcp;
 mod memory;
 mod output;
+mod runner;
+mod service;
 mod test_run;
 mod tool_command;
 mod watch;
+mod workspaces;
 
 use std::process::ExitCode;
 use std::sync::Arc;

@@ -28,7 +28,7 @@ const TEST_FLAGS: [(&str, TestAction, &str); 2] = [
 
 impl Subcommand for ToolCall {
     fn augment_subcommands(parent: Command) -> Command {
-        parent.subcommands(all_tools().map(subcommand))
+        parent.subcommands(with_commands().map(subcommand))
     }
 
     fn augment_subcommands_for_update(parent: Command) -> Command {
@@ -36,13 +36,13 @@ impl Subcommand for ToolCall {
     }
 
     fn has_subcommand(name: &str) -> bool {
-        all_tools().any(|tool| tool.command == name)
+        with_commands().any(|tool| tool.command == name)
     }
 }
 
 impl FromArgMatches for ToolCall {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        let (tool, matches) = all_tools()
+        let (tool, matches) = with_commands()
             .find_map(|tool| Some((tool, matches.subcommand_matches(tool.command)?)))
             .ok_or_else(|| clap::Error::new(ErrorKind::InvalidSubcommand))?;
         let mut params = Map::new();
@@ -59,6 +59,10 @@ impl FromArgMatches for ToolCall {
         *self = Self::from_arg_matches(matches)?;
         Ok(())
     }
+}
+
+fn with_commands() -> impl Iterator<Item = &'static Tool> {
+    all_tools().filter(|tool| !tool.command.contains(' '))
 }
 
 /// The first sentence of a tool's description.

@@ -1,4 +1,4 @@
-//! Keeps the saved index up to date for as long as the process lives.
+//! Keeps the saved index up to date for as long as a session is open.
 
 use std::time::Duration;
 
@@ -23,7 +23,7 @@ pub(crate) fn follow(
     mut report: impl FnMut(Reply) -> Result<(), Failure>,
 ) -> Result<(), Failure> {
     let mut patience = Duration::MAX;
-    loop {
+    while !session.is_closed() {
         if let Some(failure) = session.watch_failure().filter(|_| patience != POLL) {
             if fallback == Fallback::Calls {
                 warn(format_args!("{failure}; they are checked at each call instead"));
@@ -37,4 +37,5 @@ pub(crate) fn follow(
             Err(error) => warn(error.message),
         }
     }
+    Ok(())
 }

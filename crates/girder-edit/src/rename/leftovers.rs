@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use girder_index::{Control, read_source};
-use girder_model::{Certainty, DefFlags, DefKind, EchoKind, RegionKinds};
+use girder_model::{Certainty, EchoKind, RegionKinds};
 use girder_query::{NodeId, Use, word_offsets};
 
 use super::Rename;
@@ -24,7 +24,7 @@ pub struct Left {
 }
 
 /// By offset.
-type Reasons = BTreeMap<u32, String>;
+pub(super) type Reasons = BTreeMap<u32, String>;
 
 impl Rename<'_> {
     /// Gives the code that may mean the definition, and then the other text that has its name.
@@ -36,6 +36,7 @@ impl Rename<'_> {
     ) -> Result<(Vec<Left>, Vec<Left>)> {
         let graph = self.graph;
         let (mut unknown, mut mentions) = (self.possible_overrides()?, BTreeMap::<NodeId, Reasons>::new());
+        self.add_outside_implementers(&mut unknown)?;
         for site in doubtful.iter().map(|found| graph.site(found.site)) {
             let is_typed = site.answer.certainty != Certainty::Unknown;
             let reason = if is_typed { "may mean another definition".to_owned() } else { site.answer.rule.to_string() };
@@ -68,35 +69,6 @@ impl Rename<'_> {
             mentions.extend(lines(path, &text, reasons.collect()));
         }
         Ok((unknown, mentions))
-    }
-
-    /// Members that may have to share the name, although nothing in the project says so.
-    fn possible_overrides(&self) -> Result<BTreeMap<NodeId, Reasons>> {
-        let (graph, mut found) = (self.graph, BTreeMap::<NodeId, Reasons>::new());
-        let mut add = |id: NodeId, reason: &str| {
-            let offset = graph.node(id).definition.map_or(0, |definition| definition.name_offset);
-            found.entry(id.file()).or_default().insert(offset, reason.to_owned());
-        };
-        for &id in self.bound.iter().filter(|&&id| graph.node(id).semantics().dynamic) {
-            if graph.node(id).has(DefFlags::EXPORTED) && graph.extends_outside(id)? {
-                add(id, "renamed, but its class has an outside base that may call it");
-            }
-            let interfaces = graph.undeclared_interfaces(id)?.into_iter().filter(|it| !self.bound.contains(it));
-            interfaces.for_each(|member| add(member, "an interface that the type may implement"));
-        }
-        let is_in_interface = |&id: &NodeId| {
-            let parent = graph.node(id).parent().and_then(|parent| graph.node(parent).definition);
-            graph.node(id).semantics().dynamic
-                && parent.is_some_and(|it| matches!(it.kind, DefKind::Interface | DefKind::Alias))
-        };
-        if self.bound.iter().any(is_in_interface) {
-            let named = graph.named(self.old)?;
-            let others = named.iter().map(|&id| graph.node(id)).filter(|it| !self.bound.contains(&it.id));
-            let members =
-                others.filter(|it| it.has(DefFlags::MEMBER) && it.family() == graph.node(self.subject).family());
-            members.for_each(|member| add(member.id, "may implement it without saying so"));
-        }
-        Ok(found)
     }
 
     /// Files each word that is neither renamed nor known to mean something else.

@@ -7,6 +7,7 @@ mod collisions;
 mod comparison;
 mod leftovers;
 mod sheet;
+mod suspects;
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -39,6 +39,7 @@ pub(crate) static GO: Language = Language {
     is_manifest: |name| name == "go.mod",
     manifest_fault: |_, text| modules::module_path(text).is_none().then(|| "no `module` line".to_owned()),
     package: |_, text| Some(Package { name: modules::module_path(text)?.to_owned(), ..Package::default() }),
+    requirements: |_, text| modules::requirements(text),
     runner: runner::commands,
     tests_in: |file, _| {
         flagged(file, file.path.ends_with("_test.go") && !paths::is_under_any(file.path, &["testdata"]))

@@ -114,3 +114,16 @@ pub(super) fn module_path(manifest: &str) -> Option<&str> {
     let declared = manifest.lines().find_map(|line| line.trim().strip_prefix("module")?.split_whitespace().next());
     declared.map(|path| path.trim_matches('"'))
 }
+
+pub(super) fn requirements(manifest: &str) -> Option<crate::Requirements> {
+    let (mut dependencies, mut is_in_block) = (Vec::new(), false);
+    for line in manifest.lines().map(str::trim).filter(|line| !line.starts_with("//") && !line.ends_with("// indirect"))
+    {
+        let rest = if is_in_block { Some(line) } else { line.strip_prefix("require") };
+        match rest.and_then(|rest| rest.split_whitespace().next()) {
+            Some(bracket @ ("(" | ")")) => is_in_block = bracket == "(",
+            path => dependencies.extend(path.map(|path| path.trim_matches('"').to_owned())),
+        }
+    }
+    Some(crate::Requirements { name: module_path(manifest)?.to_owned(), dependencies })
+}

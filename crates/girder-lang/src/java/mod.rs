@@ -4,6 +4,7 @@
 
 mod declarations;
 mod expressions;
+mod maven;
 mod modules;
 mod patterns;
 mod runner;
@@ -35,6 +36,7 @@ pub(crate) static JAVA: Language = Language {
     extensions: &["java"],
     lower,
     is_manifest: |name| crate::jvm::builds::BUILD_FILES.contains(&name),
+    requirements: maven::requirements,
     runner: runner::commands,
     tests_in: |file, _| flagged(file, is_test_file(file.path)),
     is_test_file,

@@ -49,6 +49,7 @@ pub(crate) static PYTHON: Language = Language {
     is_manifest: |name| collection::SETTINGS_FILES.contains(&name),
     manifest_fault: crate::manifest_faults::in_toml,
     package: package::read,
+    requirements: package::requirements,
     tests_in: collection::tests_in,
     runner: runner::commands,
     is_test_file: |path| {
@@ -179,6 +180,8 @@ struct Lowering<'b, 's> {
     annotation_names: Exprs,
     /// `__all__`, while it is a plain list.
     exported: Option<FxHashSet<String>>,
+    /// The names in each `__slots__`, with their class's scope and their offsets.
+    slots: Vec<(ScopeId, String, u32)>,
 }
 
 /// The function or class body being lowered.
@@ -199,12 +202,13 @@ fn lower(out: &mut Builder) {
     let mut lowering = Lowering::new(out);
     lowering.block(tree.root());
     lowering.hide_unexported_names();
+    lowering.echo_slots();
 }
 
 impl<'b, 's> Lowering<'b, 's> {
     fn new(out: &'b mut Builder<'s>) -> Self {
         let (frame, instance_tests) = Default::default();
-        Self { out, frame, instance_tests, annotation_names: Exprs::new(), exported: None }
+        Self { out, frame, instance_tests, annotation_names: Exprs::new(), exported: None, slots: Vec::new() }
     }
 }
 

@@ -242,6 +242,9 @@ impl Lowering<'_, '_> {
         if target.text() == "__all__" {
             self.exported = right.and_then(literal_names).map(FromIterator::from_iter);
             self.echo_exported(node);
+        } else if target.text() == "__slots__" {
+            let names = node.descendants().filter(|node| node.is(Kind::StringContent));
+            self.slots.extend(names.map(|name| (self.out.scope, name.text().to_owned(), name.start())));
         }
         let is_lambda = right.is_some_and(|right| right.is(Kind::Lambda));
         let def = self.define_target(target, node.span(), is_lambda);
@@ -277,6 +280,15 @@ impl Lowering<'_, '_> {
     pub(super) fn echo_exported(&mut self, statement: Node) {
         for name in statement.descendants().filter(|node| node.is(Kind::StringContent)) {
             self.out.echo(name.start(), EchoKind::TopLevel);
+        }
+    }
+
+    /// Last, since a slot's field is defined further down.
+    pub(super) fn echo_slots(&mut self) {
+        for (scope, name, offset) in std::mem::take(&mut self.slots) {
+            if let Some(field) = self.out.bindings_of(scope, &name).iter().find_map(|&one| self.out.facts[one].def) {
+                self.out.echo(offset, EchoKind::Repeats(self.out.definition(field).name_offset));
+            }
         }
     }
 

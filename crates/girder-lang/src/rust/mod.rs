@@ -48,6 +48,7 @@ pub(crate) static RUST: Language = Language {
     is_manifest: |name| name == "Cargo.toml",
     manifest_fault: crate::manifest_faults::in_toml,
     package: targets::described,
+    requirements: targets::requirements,
     runner: runner::commands,
     tests_in: |file, _| flagged(file, true),
     is_test_file: |path| paths::is_under_any(path, &["tests", "benches"]) || paths::file_name(path) == "tests.rs",

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use girder_model::{FileId, Imported, Layout, Manifest, ModuleId, SourceFile};
+use girder_model::{FileId, Imported, LIBRARY_FOLDER, Layout, Manifest, ModuleId, SourceFile};
 use rustc_hash::FxHashMap;
 use toml_edit::{DocumentMut, Item, TableLike};
 
@@ -110,6 +110,11 @@ impl Crates {
                 dependencies: dependencies(document, workspace.map_or(document, |workspace| workspace)),
                 library_name: text_at(document.as_item(), &["lib", "name"]).unwrap_or(name).replace('-', "_"),
             });
+        }
+        let libraries = self.packages.iter().filter(|package| package.folder.starts_with(LIBRARY_FOLDER));
+        let libraries: Vec<String> = libraries.map(|package| package.name.clone()).collect();
+        for (name, is_local) in self.packages.iter_mut().flat_map(|package| package.dependencies.values_mut()) {
+            *is_local |= libraries.contains(name);
         }
         self.packages.iter().filter_map(|package| package.library).chain(targets).collect()
     }

@@ -96,3 +96,18 @@ pub(super) fn described(file_name: &str, text: &str) -> Option<crate::Package> {
 fn texts(list: Option<&Item>) -> impl Iterator<Item = String> {
     list.and_then(Item::as_array).into_iter().flatten().filter_map(|item| item.as_str().map(String::from))
 }
+
+pub(super) fn requirements(_: &str, text: &str) -> Option<crate::Requirements> {
+    let manifest: toml_edit::DocumentMut = text.parse().ok()?;
+    let platforms = manifest.get("target").and_then(Item::as_table_like).into_iter().flat_map(|all| all.iter());
+    let holders = [manifest.as_item()].into_iter().chain(platforms.map(|(_, platform)| platform));
+    let keys = ["dependencies", "dev-dependencies", "build-dependencies"];
+    let tables = holders.flat_map(|holder| keys.map(|key| holder.get(key))).flatten().filter_map(Item::as_table_like);
+    let names =
+        tables.flat_map(|table| table.iter()).map(|(key, it)| it.get("package").and_then(Item::as_str).unwrap_or(key));
+    let name = manifest.get("package").and_then(|package| package.get("name")?.as_str()).unwrap_or_default();
+    Some(crate::Requirements {
+        name: name.replace('_', "-"),
+        dependencies: names.map(|it| it.replace('_', "-")).collect(),
+    })
+}

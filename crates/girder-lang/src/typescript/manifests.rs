@@ -4,7 +4,7 @@ use girder_model::Manifest;
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
-use crate::{Package, paths};
+use crate::{Package, Requirements, paths};
 
 /// Conditions in `exports`, those likeliest to lead to source first. Any others follow as written.
 const CONDITIONS: &[&str] = &["source", "development", "types", "import", "default", "require"];
@@ -31,6 +31,13 @@ pub(super) fn described(file_name: &str, text: &str) -> Option<Package> {
     let commands =
         commands.filter_map(|(command, runs)| Some((command.to_owned(), runs.as_str()?.to_owned()))).collect();
     Some(Package { name, roots, commands })
+}
+
+pub(super) fn requirements(file_name: &str, text: &str) -> Option<Requirements> {
+    let manifest = (file_name == "package.json").then(|| parse(text))??;
+    let lists = ["dependencies", "devDependencies", "peerDependencies", "optionalDependencies"];
+    let names = lists.iter().filter_map(|&list| manifest[list].as_object()).flat_map(|list| list.keys().cloned());
+    Some(Requirements { name: manifest["name"].as_str().unwrap_or_default().to_owned(), dependencies: names.collect() })
 }
 
 #[derive(Default)]

@@ -60,6 +60,7 @@ const fn dialect(name: &'static str, extensions: &'static [&'static str], lower:
         is_manifest: |name| name == "package.json" || manifests::is_compiler_config(name),
         manifest_fault: crate::manifest_faults::in_json,
         package: manifests::described,
+        requirements: manifests::requirements,
         runner: runner::commands,
         tests_in: |file, _| flagged(file, is_test_file(file.path)),
         is_test_file,

@@ -10,6 +10,7 @@ use crate::error::Outcome;
 use crate::question::{Question, Relation};
 use crate::reply::{Page, Report};
 use crate::views::{Layout, Listing, Place, UNTRACKED, count, lines, put, some};
+use crate::workspaces::Across;
 use crate::{Reply, ToolError};
 
 /// How far `impact` looks unless it is told. Much further, and it is most of a project.
@@ -25,6 +26,8 @@ struct Answer {
     page: Page,
     /// The names in this relation that have no definition in the project.
     outside: Vec<String>,
+    #[serde(flatten)]
+    across: Option<Across>,
     notes: Vec<String>,
     #[serde(skip)]
     summary: String,
@@ -51,6 +54,7 @@ pub(crate) fn run(call: &Call) -> Outcome<Reply> {
                 page: items.page,
                 items,
                 outside,
+                across: None,
                 notes,
                 summary,
             }));
@@ -131,10 +135,11 @@ pub(crate) fn run(call: &Call) -> Outcome<Reply> {
         None if !outside.is_empty() => format!("{title}: none in the project"),
         _ => format!("{title}: {}", items.tally),
     };
+    let across = if relation == Relation::Impact { Across::of(call, id)? } else { None };
     let (relation, subject) = (relation.to_string(), Some(call.place(id)));
     let name = graph.node(id).definition.map(|definition| definition.name.as_str());
     notes.extend(if all.is_empty() { call.gaps(name) } else { call.flaws() });
-    Ok(Reply::new(Answer { relation, subject, page: items.page, items, outside, notes, summary }))
+    Ok(Reply::new(Answer { relation, subject, page: items.page, items, outside, across, notes, summary }))
 }
 
 fn listing(call: &Call, all: &[Related], layout: Layout) -> Outcome<Listing> {
@@ -247,7 +252,16 @@ fn unused(call: &Call, scope: Option<&str>) -> Outcome<Reply> {
     }
     notes.extend(call.gaps(None));
     let (relation, summary) = (Relation::Unused.to_string(), format!("unused: {}", items.tally));
-    Ok(Reply::new(Answer { relation, subject: None, page: items.page, items, outside: Vec::new(), notes, summary }))
+    Ok(Reply::new(Answer {
+        relation,
+        subject: None,
+        page: items.page,
+        items,
+        outside: Vec::new(),
+        across: None,
+        notes,
+        summary,
+    }))
 }
 
 pub(super) fn wording(doubt: Doubt) -> &'static str {
@@ -267,7 +281,7 @@ pub(super) fn wording(doubt: Doubt) -> &'static str {
 
 impl Report for Answer {
     fn rows(&self) -> usize {
-        self.items.items.len()
+        self.items.items.len().max(self.across.as_ref().map_or(0, Across::rows))
     }
 
     fn text(&self, rows: usize) -> String {
@@ -276,11 +290,12 @@ impl Report for Answer {
             .as_ref()
             .map_or_else(String::new, |subject| format!("{}{}\n", subject.heading(), subject.gloss()));
         put!(text, "{}", self.summary);
-        text += &self.items.text(rows);
-        text += &self.page.footer(rows);
+        let own = rows.min(self.items.items.len());
+        text += &self.items.text(own);
+        text += &self.page.footer(own);
         if !self.outside.is_empty() {
             put!(text, "outside the project or unresolved: {}", some(&self.outside, 40));
         }
-        text + &lines(&self.notes)
+        text + &lines(&self.notes) + &self.across.as_ref().map(|across| across.text(rows)).unwrap_or_default()
     }
 }

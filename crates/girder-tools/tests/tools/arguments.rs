@@ -9,7 +9,7 @@ use crate::project::{Project, SHOP, column};
 #[test]
 fn the_catalog_is_small() {
     let tools: Vec<_> = (catalog().iter())
-        .map(|tool| json!({"name": tool.name, "description": tool.description, "inputSchema": tool.input_schema()}))
+        .map(|tool| json!({"name": tool.name, "description": tool.description, "inputSchema": tool.input_schema(&[])}))
         .collect();
     let annotations = 60 * tools.len();
     let bytes = json!({"tools": tools}).to_string().len() + annotations + INSTRUCTIONS.len();
@@ -35,7 +35,7 @@ fn bad_arguments_name_the_valid_ones() {
         project.text("impacted_tests", json!({"since": "no-such-branch"})),
     ];
     expect![[r#"
-        invalid_argument: there is no tool `grep`; the tools are: get_source, find_definition, search_code, ask_codebase, impacted_tests, review_changes, orient
+        invalid_argument: there is no tool named `grep`; pass one of get_source, find_definition, search_code, ask_codebase, impacted_tests, review_changes, orient, edit_file, rename_symbol, patterns, manage_workspace
         invalid_argument: find_definition needs `name`
         invalid_argument: find_definition has no `symbol`; it takes: name, kind, limit, offset
         invalid_argument: `kind` must be one of: all, function, method, type, value, module, test, part; got "thing"

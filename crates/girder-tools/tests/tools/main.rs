@@ -21,3 +21,4 @@ mod review;
 mod scip;
 mod search;
 mod selection;
+mod workspaces;

@@ -43,6 +43,10 @@ from unittest import mock
 def test_app(client, id):
     client.post("/auth/login?next=1"), client.post(f"/b/{id}"), client.delete("/hello")
     requests.get("https://example.com/hello")
+def test_own(app, client):
+    @app.post("/b/1")
+    def own(): ...
+    client.post("/b/1")
 "#;
 
 #[test]
@@ -50,25 +54,27 @@ fn flask() {
     check(
         FLASK,
         expect![[r#"
-        app/__init__.py
-          5 create_app: env APP_NAME
-          5 create_app: env MODE
-          9 route GET /hello -> create_app.hello
-          11 create_app: route GET /in -> app/auth.py::login
-        app/auth.py
-          3 route GET /auth/login -> login
-          3 route POST /auth/login -> login
-          5 login: TODO limit attempts
-          6 login: sql SELECT * FROM user u JOIN role r ON r.id = u.role WHERE name = ?
-        app/blog.py
-          3 route POST /b/<int:id> -> update
-          5 update: sql update post set seen = 1 where id = {}
-        tests/test_app.py
-          5 test_app: request POST /auth/login?next=1 -> app/auth.py::login (may)
-          5 test_app: request POST /b/{} -> app/blog.py::update (may)
-          5 test_app: request DELETE /hello
-          6 test_app: request GET https://example.com/hello
-    "#]],
+            app/__init__.py
+              5 create_app: env APP_NAME
+              5 create_app: env MODE
+              9 route GET /hello -> create_app.hello
+              11 create_app: route GET /in -> app/auth.py::login
+            app/auth.py
+              3 route GET /auth/login -> login
+              3 route POST /auth/login -> login
+              5 login: TODO limit attempts
+              6 login: sql SELECT * FROM user u JOIN role r ON r.id = u.role WHERE name = ?
+            app/blog.py
+              3 route POST /b/<int:id> -> update
+              5 update: sql update post set seen = 1 where id = {}
+            tests/test_app.py
+              5 test_app: request POST /auth/login?next=1 -> app/auth.py::login (may)
+              5 test_app: request POST /b/{} -> app/blog.py::update (may)
+              5 test_app: request DELETE /hello
+              6 test_app: request GET https://example.com/hello
+              8 route POST /b/1 -> test_own.own
+              10 test_own: request POST /b/1 -> test_own.own (may)
+        "#]],
     );
 }
 
@@ -92,8 +98,8 @@ fn lists_filters_and_summaries() {
         json!({"operation": "summary", "by": "file", "limit": 1}),
     ];
     expect![[r#"
-        http.route: 5  a route that a server declares, with its handler; fields: method, path, framework
-        http.request: 4  a request that a client sends, with the routes that may answer; fields: method, url, client
+        http.route: 6  a route that a server declares, with its handler; fields: method, path, framework
+        http.request: 5  a request that a client sends, with the routes that may answer; fields: method, url, client
         sql.statement: 2  a statement in a string or an SQL file; fields: operation, tables, text
         env.read: 2  a read of an environment variable; fields: name
         todo: 1  TODO, FIXME, HACK or XXX in a comment; fields: marker, assignee, text
@@ -102,14 +108,14 @@ fn lists_filters_and_summaries() {
         app/auth.py
           6 login: sql SELECT * FROM user u JOIN role r ON r.id = u.role WHERE name = ?
         invalid_argument: `where` takes field=value, with one of: marker, assignee, text; got "colour=red"
-        http.route: 5
-        http.request: 4
+        http.route: 6
+        http.request: 5
         env.read: 2
         sql.statement: 2
         todo: 1
         app: 2 env.read, 5 http.route, 2 sql.statement, 1 todo
-        tests: 4 http.request
-        app/__init__.py: 2 env.read, 2 http.route
+        tests: 5 http.request, 1 http.route
+        tests/test_app.py: 5 http.request, 1 http.route
         1-1 of 4 shown; next: offset 1
     "#]]
     .assert_eq(&calls.map(|params| project.text("patterns", params)).concat());

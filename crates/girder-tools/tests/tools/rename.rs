@@ -103,7 +103,8 @@ class Box:
     size = 1
     def __init__(self): self.size = 2
 class Crate(Box):
-    size = 3
+    __slots__ = ("size",)
+    size: int
 //- app.py
 import json, shop
 from shop import load as fetch
@@ -143,7 +144,8 @@ Call `load`.
             shop/cart.py
               volume = 1
               def __init__(self): self.volume = 2
-              volume = 3
+              __slots__ = ("volume",)
+              volume: int
             unknown app.py:10 not resolved
         "#]],
     );
@@ -322,7 +324,8 @@ type Gift struct { Cart }
 func New() Gift { return Gift{Cart: Cart{Size: 1}} }
 //- cart/more.go
 package cart
-func Other() {}
+import "example.com/tax"
+func Other(p Priced) { Other(tax.Rate{}) }
 //- main.go
 package main
 import "shop/cart"
@@ -342,6 +345,7 @@ func main() { g := cart.New(); g.Cart.Total(); var p cart.Priced = &g; p.Total()
               func (c *Cart) Sum() int { return c.Size }
             main.go
               func main() { g := cart.New(); g.Cart.Sum(); var p cart.Priced = &g; p.Sum() }
+            unknown cart/more.go:3 an outside value that may be taken for the interface
             cart/cart.go
               type Basket struct{ Size int }
               func (c *Basket) Total() int { return c.Size }
@@ -351,7 +355,7 @@ func main() { g := cart.New(); g.Cart.Total(); var p cart.Priced = &g; p.Total()
             main.go
               func main() { g := cart.New(); g.Basket.Total(); var p cart.Priced = &g; p.Total() }
             refused: cannot rename `cart/cart.go::New` to `make2`: that would hide it from `main.go`
-            refused: cannot rename `cart/cart.go::New` to `Other`: it would collide with `cart/more.go::Other`, line 2
+            refused: cannot rename `cart/cart.go::New` to `Other`: it would collide with `cart/more.go::Other`, line 3
             refused: cannot rename `cart/cart.go::Cart.String` to `Text`: it may implement an interface outside the project; `force` renames it all the same
             refused: cannot rename `main.go::main` to `start`: it is called by the language or a test runner under that name; `force` renames it all the same
         "#]],

@@ -1,31 +1,36 @@
 //! The MCP server.
 
-mod project;
 mod root;
 mod server;
 mod stdio;
 
 use std::path::Path;
-use std::sync::Arc;
 
 use girder_tools::ToolSet;
 use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
 
 use self::root::Root;
-use self::server::Server;
+pub(crate) use self::server::Server;
 use self::stdio::Stdio;
+use crate::memory;
 use crate::output::{Failure, internal};
-use crate::{job, memory};
+use crate::runner::Runner;
+use crate::service::Remote;
 
-/// Serves one client on stdin and stdout, until it leaves.
-pub(crate) fn serve(root: Option<&Path>, watch: bool, sets: &[ToolSet]) -> Result<(), Failure> {
-    let time_limit = job::time_limit()?;
+/// Serves one client on stdin and stdout, until it leaves. If `shared`, the service does the work.
+pub(crate) fn serve(root: Option<&Path>, watch: bool, shared: bool, sets: &[ToolSet]) -> Result<(), Failure> {
+    let runner = Runner::start(watch)?;
     memory::keep_small();
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
-    let root = Arc::new(runtime.block_on(async { Root::open(root, watch) }));
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let remote = runner.host().ok().filter(|_| shared).map(|host| Remote::new(host.home())).transpose()?;
+    let root = Root::open(root, move |root| {
+        if !shared {
+            runner.warm(root);
+        }
+    });
     let outcome = runtime.block_on(async {
-        match Server::new(root.clone(), time_limit, sets).serve(Stdio::open()).await {
+        match Server::on_stdio(runner, root, remote, sets).serve(Stdio::open()).await {
             Ok(running) => running.waiting().await.map(drop).map_err(internal),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(error) => Err(internal(error)),
@@ -33,8 +38,6 @@ pub(crate) fn serve(root: Option<&Path>, watch: bool, sets: &[ToolSet]) -> Resul
     });
     // Dropping the runtime would wait for indexing.
     runtime.shutdown_background();
-    if let Ok(project) = root.project() {
-        project.rest();
-    }
+    runner.rest();
     Ok(outcome?)
 }

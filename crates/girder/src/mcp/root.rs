@@ -1,11 +1,11 @@
 //! Settles which project a server answers for. Once settled, it never changes.
 #![expect(deprecated, reason = "roots are on their way out of MCP, and still all that some clients offer")]
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use girder_tools::{ErrorCode, ToolError};
+use girder_tools::{ErrorCode, ToolError, find_root};
 use rmcp::model::{
     CallToolRequestParams, InputRequest, InputRequiredResult, ListRootsRequest, ListRootsResult, ProtocolVersion,
 };
@@ -13,41 +13,45 @@ use rmcp::service::RequestContext;
 use rmcp::{Peer, RoleServer};
 use url::Url;
 
-use super::project::Project;
-
 const ROOTS_INPUT: &str = "roots";
 const ROOTS_PATIENCE: Duration = Duration::from_secs(5);
 
-pub(super) enum Root {
-    Given(Project),
+pub(super) struct Root {
+    state: State,
+    /// Is told the root once it is known.
+    on_settled: Box<dyn Fn(&Path) + Send + Sync>,
+}
+
+enum State {
+    Given(PathBuf),
     /// The folder at launch was no project, so the client may name one.
     Refused {
         reason: String,
-        offered: OnceLock<Project>,
-        watch: bool,
+        offered: OnceLock<PathBuf>,
     },
     /// `PATH` names no folder. Answering for another would hide the mistake.
     Missing(String),
 }
 
 impl Root {
-    pub(super) fn open(path: Option<&Path>, watch: bool) -> Self {
-        match Project::open(path, watch) {
-            Ok(project) => Self::Given(project),
+    pub(super) fn open(path: Option<&Path>, on_settled: impl Fn(&Path) + Send + Sync + 'static) -> Self {
+        let state = match find_root(path).inspect(|root| on_settled(root)) {
+            Ok(root) => State::Given(root),
             Err(error) if path.is_none_or(Path::is_dir) => {
-                Self::Refused { reason: error.message, offered: OnceLock::new(), watch }
+                State::Refused { reason: error.message, offered: OnceLock::new() }
             }
-            Err(error) => Self::Missing(error.message),
-        }
+            Err(error) => State::Missing(error.message),
+        };
+        Self { state, on_settled: Box::new(on_settled) }
     }
 
-    pub(super) fn project(&self) -> Result<&Project, ToolError> {
-        let project = match self {
-            Self::Given(project) => Ok(project),
-            Self::Refused { reason, offered, .. } => offered.get().ok_or(reason),
-            Self::Missing(reason) => Err(reason),
+    pub(super) fn path(&self) -> Result<PathBuf, ToolError> {
+        let root = match &self.state {
+            State::Given(root) => Ok(root),
+            State::Refused { reason, offered } => offered.get().ok_or(reason),
+            State::Missing(reason) => Err(reason),
         };
-        project.map_err(|reason| {
+        root.cloned().map_err(|reason| {
             let advice = "In the client's MCP settings, start this server as `girder mcp /path/to/project`.";
             ToolError::new(ErrorCode::InvalidArgument, format!("{reason}\n{advice}"))
         })
@@ -84,15 +88,15 @@ impl Root {
     fn adopt(&self, offer: ListRootsResult) {
         if let Some(vacancy) = self.vacancy()
             && let Some(path) = offer.roots.first().and_then(|root| Url::parse(&root.uri).ok()?.to_file_path().ok())
-            && let Ok(project) = Project::open(Some(&path), matches!(self, Self::Refused { watch: true, .. }))
+            && let Ok(root) = find_root(Some(&path))
         {
-            vacancy.get_or_init(|| project);
+            (self.on_settled)(vacancy.get_or_init(|| root));
         }
     }
 
-    fn vacancy(&self) -> Option<&OnceLock<Project>> {
-        match self {
-            Self::Refused { offered, .. } if offered.get().is_none() => Some(offered),
+    fn vacancy(&self) -> Option<&OnceLock<PathBuf>> {
+        match &self.state {
+            State::Refused { offered, .. } if offered.get().is_none() => Some(offered),
             _ => None,
         }
     }

@@ -2,10 +2,9 @@
 
 use std::convert::Infallible;
 use std::future;
-use std::sync::Arc;
-use std::time::Duration;
 
-use girder_tools::{Control, ErrorCode, INSTRUCTIONS, ToolError, ToolSet, find_tool, tools_with};
+use axum::http::request::Parts;
+use girder_tools::{Control, ErrorCode, INSTRUCTIONS, Request, ToolError, ToolSet, find_tool, tools_with};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
     PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
@@ -15,42 +14,52 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde_json::Value;
 use tokio::time::sleep;
 
-use super::project::Project;
 use super::root::Root;
 use crate::job;
 use crate::output::error_text;
+use crate::runner::Runner;
+use crate::service::{Remote, default_workspace};
 
-pub(super) struct Server {
-    root: Arc<Root>,
-    time_limit: Duration,
+pub(crate) struct Server {
+    runner: &'static Runner,
+    /// None in the service, where a request names a workspace.
+    root: Option<Root>,
+    remote: Option<Remote>,
     sets: Vec<ToolSet>,
 }
 
 impl Server {
-    pub(super) fn new(root: Arc<Root>, time_limit: Duration, sets: &[ToolSet]) -> Self {
-        Self { root, time_limit, sets: sets.to_vec() }
+    pub(super) fn on_stdio(runner: &'static Runner, root: Root, remote: Option<Remote>, sets: &[ToolSet]) -> Self {
+        Self { runner, root: Some(root), remote, sets: sets.to_vec() }
     }
 
-    async fn answer(
-        &self,
-        tool: &'static str,
-        params: Value,
-        context: &RequestContext<RoleServer>,
-    ) -> Result<String, ToolError> {
-        let project = self.root.project()?;
-        let control = Control::default();
-        let error = tokio::select! {
-            outcome = project.call(tool, params, control.clone()) => return outcome,
-            never = report_progress(project, &control, context) => match never {},
-            () = sleep(self.time_limit) => {
-                job::timed_out(self.time_limit, project.indexing(&control), "that goes on, so call again shortly")
-            }
-            () = context.ct.cancelled() => {
-                ToolError::new(ErrorCode::Cancelled, "the call was cancelled")
-            }
+    pub(crate) fn on_http(runner: &'static Runner, sets: &[ToolSet]) -> Self {
+        Self { runner, root: None, remote: None, sets: sets.to_vec() }
+    }
+
+    fn request(&self, tool: &str, params: Value, context: &RequestContext<RoleServer>) -> Request {
+        let root = match &self.root {
+            Some(root) => root.path(),
+            None => default_workspace(self.runner, context.extensions.get::<Parts>().and_then(|it| it.uri.query())),
         };
-        project.abandon(&control);
-        Err(error)
+        Request { root, sets: self.sets.clone(), tool: tool.to_owned(), params, json: false }
+    }
+
+    async fn answer(&self, request: Request, context: &RequestContext<RoleServer>) -> Result<String, ToolError> {
+        let (control, project) = (Control::default(), self.runner.project_of(&request));
+        let answering = async {
+            if let Some(remote) = &self.remote
+                && let Some(outcome) = remote.forward(&request).await
+            {
+                return outcome;
+            }
+            self.runner.answer(request, &control).await
+        };
+        tokio::select! {
+            outcome = answering => outcome,
+            never = report_progress(|| self.runner.indexing(project.as_deref(), &control), context) => match never {},
+            () = context.ct.cancelled() => Err(ToolError::new(ErrorCode::Cancelled, "the call was cancelled")),
+        }
     }
 }
 
@@ -62,7 +71,9 @@ impl ServerHandler for Server {
     }
 
     async fn on_initialized(&self, context: NotificationContext<RoleServer>) {
-        self.root.ask(&context.peer).await;
+        if let Some(root) = &self.root {
+            root.ask(&context.peer).await;
+        }
     }
 
     async fn list_tools(
@@ -74,7 +85,7 @@ impl ServerHandler for Server {
             let annotations = ToolAnnotations::new().read_only(tool.read_only).open_world(false);
             let annotations =
                 if tool.read_only { annotations } else { annotations.destructive(true).idempotent(false) };
-            Tool::new(tool.name, tool.description, tool.input_schema()).with_annotations(annotations)
+            Tool::new(tool.name, tool.description, tool.input_schema(&self.sets)).with_annotations(annotations)
         });
         Ok(ListToolsResult::with_all_items(tools.collect()))
     }
@@ -86,11 +97,14 @@ impl ServerHandler for Server {
     ) -> Result<CallToolResponse, ErrorData> {
         let tool = find_tool(&request.name, Some(&self.sets))
             .map_err(|error| ErrorData::invalid_params(error.message, None))?;
-        if let Some(question) = self.root.settle(&request, &context).await {
+        if let Some(root) = &self.root
+            && let Some(question) = root.settle(&request, &context).await
+        {
             return Ok(question.into());
         }
+        let request = self.request(tool.name, request.arguments.unwrap_or_default().into(), &context);
         // Text only: clients show `structuredContent` in its place, at several times the tokens.
-        let result = match self.answer(tool.name, request.arguments.unwrap_or_default().into(), &context).await {
+        let result = match self.answer(request, &context).await {
             Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
             Err(error) => CallToolResult::error(vec![ContentBlock::text(error_text(&error))]),
         };
@@ -99,14 +113,14 @@ impl ServerHandler for Server {
 }
 
 /// Tells a client that asked for it what its call is waiting for.
-async fn report_progress(project: &Project, call: &Control, context: &RequestContext<RoleServer>) -> Infallible {
+async fn report_progress(indexing: impl Fn() -> Option<String>, context: &RequestContext<RoleServer>) -> Infallible {
     let Some(token) = context.meta.get_progress_token() else { return future::pending().await };
     // The number has to rise, while the count of files starts again in each phase.
     let mut reports = 0.0;
     loop {
         sleep(job::TICK).await;
         reports += 1.0;
-        let message = match project.indexing(call) {
+        let message = match indexing() {
             Some(progress) => format!("indexing: {progress}"),
             None => "answering".to_owned(),
         };

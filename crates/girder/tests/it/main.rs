@@ -16,5 +16,7 @@ mod record;
 #[cfg(unix)]
 mod runners;
 #[cfg(unix)]
+mod service;
+#[cfg(unix)]
 mod slow_calls;
 mod watch;

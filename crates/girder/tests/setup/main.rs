@@ -6,3 +6,4 @@ mod damage;
 mod doctor;
 mod home;
 mod ownership;
+mod skills;

@@ -27,7 +27,7 @@ fn by_default_nothing_is_said_or_kept() {
     assert_eq!(project.run(&["search", "charge", "--json"]).result()["notes"], json!([]));
     assert_has(&project.run(&["search", "charge", "--semantics", "required"]).failure(4), "girder embeddings local");
     let kept: Vec<_> = fs::read_dir(project.beside("state")).unwrap().map(|it| it.unwrap().file_name()).collect();
-    assert_eq!(kept, ["projects"]);
+    assert!(kept.iter().all(|name| name == "projects" || name == "stats"), "{kept:?}");
 }
 
 #[test]

@@ -1,0 +1,73 @@
+//! Code that may depend on a name although it does not use it, since types can fit each other without saying so.
+
+use std::collections::BTreeMap;
+
+use girder_model::{Certainty, DefFlags, DefKind, SiteKind};
+use girder_query::NodeId;
+
+use super::Rename;
+use super::leftovers::Reasons;
+use crate::Result;
+
+impl Rename<'_> {
+    /// Members that may have to share the name, although nothing in the project says so.
+    pub(super) fn possible_overrides(&self) -> Result<BTreeMap<NodeId, Reasons>> {
+        let (graph, mut found) = (self.graph, BTreeMap::<NodeId, Reasons>::new());
+        let mut add = |id: NodeId, reason: &str| {
+            let offset = graph.node(id).definition.map_or(0, |definition| definition.name_offset);
+            found.entry(id.file()).or_default().insert(offset, reason.to_owned());
+        };
+        for &id in self.bound.iter().filter(|&&id| graph.node(id).semantics().dynamic) {
+            if graph.node(id).has(DefFlags::EXPORTED) && graph.extends_outside(id)? {
+                add(id, "renamed, but its class has an outside base that may call it");
+            }
+            let interfaces = graph.undeclared_interfaces(id)?.into_iter().filter(|it| !self.bound.contains(it));
+            interfaces.for_each(|member| add(member, "an interface that the type may implement"));
+        }
+        let is_in_interface = |&id: &NodeId| {
+            let parent = graph.node(id).parent().and_then(|parent| graph.node(parent).definition);
+            graph.node(id).semantics().dynamic
+                && parent.is_some_and(|it| matches!(it.kind, DefKind::Interface | DefKind::Alias))
+        };
+        if self.bound.iter().any(is_in_interface) {
+            let named = graph.named(self.old)?;
+            let others = named.iter().map(|&id| graph.node(id)).filter(|it| !self.bound.contains(&it.id));
+            let members =
+                others.filter(|it| it.has(DefFlags::MEMBER) && it.family() == graph.node(self.subject).family());
+            members.for_each(|member| add(member.id, "may implement it without saying so"));
+        }
+        Ok(found)
+    }
+
+    /// Where an interface that is implemented tacitly is given a value from outside the project.
+    pub(super) fn add_outside_implementers(&self, found: &mut BTreeMap<NodeId, Reasons>) -> Result<()> {
+        let graph = self.graph;
+        let is_interface = |&id: &NodeId| graph.node(id).definition.is_some_and(|it| it.kind == DefKind::Interface);
+        let members = self.bound.iter().map(|&id| graph.node(id)).filter(|it| it.semantics().structural_interfaces);
+        let mut takers = BTreeMap::<NodeId, Vec<u32>>::new();
+        for interface in members.filter_map(|member| member.parent()).filter(is_interface) {
+            for site in graph.uses(interface)?.iter().map(|it| graph.site(it.site)) {
+                let header = graph.node(site.owner()).definition.filter(|it| it.signature.contains(site.link.offset));
+                let callers = if header.is_some() { graph.uses(site.owner())? } else { Vec::new() };
+                for site in callers.iter().map(|it| graph.site(it.site)).chain([site]) {
+                    takers.entry(site.id.file()).or_default().push(site.link.line);
+                }
+            }
+        }
+        for (file, lines) in takers {
+            let (text, facts) = (graph.text(file)?, graph.snapshot().facts(graph.node(file).file.id)?);
+            let made = facts.sites.iter().filter(|it| matches!(it.kind, SiteKind::Type | SiteKind::Call));
+            for site in made.filter(|site| lines.contains(&site.line)) {
+                let package = text[..site.offset as usize].strip_suffix('.');
+                let before = package.map(|it| it.trim_end_matches(|letter: char| letter.is_alphanumeric()).trim_end());
+                let is_passed = before.is_some_and(|before| before.ends_with(['(', ',', '=', '&']));
+                if is_passed && graph.sites_at(file, site.offset)?.all(|it| it.answer.certainty == Certainty::External)
+                {
+                    let reason = "an outside value that may be taken for the interface";
+                    found.entry(file).or_default().insert(site.offset, reason.to_owned());
+                }
+            }
+        }
+        Ok(())
+    }
+}
