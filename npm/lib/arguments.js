@@ -4,7 +4,7 @@
 const COMMANDS = [
   ...["source", "def", "search", "ask", "tests", "review", "orient"],
   ...["mcp", "index", "status", "record", "tool", "tools", "export", "setup", "doctor", "hook", "completions"],
-  ...["edit", "rename", "patterns", "import", "extract", "workspace", "service", "dashboard", "stats"],
+  ...["edit", "rename", "patterns", "import", "extract", "workspace", "service", "dashboard", "stats", "memory"],
   ...["embeddings", "languages", "help"],
 ];
 const STANDALONE_FLAGS = ["-h", "--help", "-V", "--version", "--identify"];

@@ -67,14 +67,19 @@ impl Event {
         (event.tool_target_is_remote != Some(true)).then_some(event)
     }
 
-    /// The file that is about to be read from start to end.
-    pub(crate) fn whole_read(&self) -> Option<PathBuf> {
+    /// The file that is about to be read.
+    pub(crate) fn any_read(&self) -> Option<PathBuf> {
         let name = self.tool_name.as_str();
         let reads =
             matches!(name, "Read" | "read_file") || (name.starts_with("mcp__") && name.ends_with("__read_file"));
+        self.path().filter(|_| reads)
+    }
+
+    /// As [`Self::any_read`], if it is read from start to end.
+    pub(crate) fn whole_read(&self) -> Option<PathBuf> {
         let is_partial = RANGE_ARGUMENTS.iter().any(|key| !self.tool_input[key].is_null())
             || START_ARGUMENTS.iter().any(|key| self.tool_input[key].as_i64().is_some_and(|at| at != 0 && at != 1));
-        self.path().filter(|_| reads && !is_partial)
+        self.any_read().filter(|_| !is_partial)
     }
 
     pub(crate) fn edits(&self) -> Option<Vec<Edit>> {

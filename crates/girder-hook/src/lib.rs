@@ -16,6 +16,8 @@ mod change;
 mod edit;
 mod event;
 mod likely_tests;
+mod notes;
+mod once;
 mod patch;
 mod read;
 mod users;
@@ -116,8 +118,18 @@ fn advise(event: impl Read, home: &Path, drafts: &Sender<Draft>) -> Option<()> {
             saved.has(&folder).ok()?;
             say(AT_START.to_owned(), true);
         }
-        Moment::PreToolUse => say(read::advise(&event, home)?, true),
-        Moment::PostToolUse => on_big_stack(|| edit::advise(event.edits()?, home, say))?,
+        Moment::PreToolUse => {
+            let lines: Vec<_> =
+                [read::advise(&event, home), notes::on_read(&event, home)].into_iter().flatten().collect();
+            say(Some(lines.join("\n")).filter(|text| !text.is_empty())?, true);
+        }
+        Moment::PostToolUse => on_big_stack(|| {
+            let edits = event.edits()?;
+            let notes = notes::on_edits(&event, &edits, home);
+            let with_notes =
+                |text: String, is_final| say(notes.iter().fold(text, |text, notes| text + "\n" + notes), is_final);
+            edit::advise(edits, home, with_notes).or_else(|| notes.clone().map(|notes| say(notes, true)))
+        })?,
     }
     Some(())
 }

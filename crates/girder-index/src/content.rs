@@ -131,6 +131,12 @@ pub fn read_source(path: &Path) -> Option<String> {
     Some(decode(&content.bytes).into_owned()).filter(|text| !is_binary(text) && (has_long_lines || !is_minified(text)))
 }
 
+/// A regular file's text, unless it is too large or binary.
+pub fn read_text(path: &Path) -> Option<String> {
+    let content = Content::read(path).filter(|content| content.fingerprint.is_ok())?;
+    Some(decode(&content.bytes).into_owned()).filter(|text| !is_binary(text))
+}
+
 fn keeps_output(path: &str) -> bool {
     girder_lang::language_of(path).is_some_and(|language| language.keeps_output)
 }

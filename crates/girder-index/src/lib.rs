@@ -40,7 +40,7 @@ mod watch;
 mod words;
 
 pub use concordance::{Concordance, FileRows, Occurrence};
-pub use content::{MAX_FILE_BYTES, SkipReason, Skipped, read_source};
+pub use content::{MAX_FILE_BYTES, SkipReason, Skipped, read_source, read_text};
 pub use control::{Control, Progress};
 pub use draft::{Drafted, Rewritten};
 pub use error::{Error, Result};

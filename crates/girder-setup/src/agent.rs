@@ -38,6 +38,14 @@ pub fn agent_ids() -> impl Iterator<Item = &'static str> {
     FILES.iter().map(|&(id, _)| id)
 }
 
+/// The ids and names of the agents that are in use on this machine.
+pub fn detected_agents(scope: &Scope) -> Result<Vec<(&'static str, &'static str)>, crate::Error> {
+    let machine = Machine::current()?;
+    let detected =
+        agents(scope).filter(|agent| agent.sites(&machine, scope).iter().any(|site| site.detected && !site.shared));
+    Ok(detected.map(|agent| (agent.id, &*agent.name)).collect())
+}
+
 pub(crate) fn agents(scope: &Scope) -> impl Iterator<Item = &'static Agent> {
     AGENTS.iter().filter(|agent| scope.agents.is_empty() || scope.agents.iter().any(|id| id == agent.id))
 }
@@ -142,6 +150,8 @@ struct Place {
     hooks: Option<String>,
     /// The folder of skills.
     skills: Option<String>,
+    /// The file that the agent reads in every project.
+    instructions: Option<String>,
     /// A team's file: a last resort, which gets no path of this machine.
     #[serde(default)]
     shared: bool,
@@ -152,6 +162,7 @@ pub(crate) struct Site {
     pub(crate) server: PathBuf,
     pub(crate) hooks: Option<PathBuf>,
     pub(crate) skills: Option<PathBuf>,
+    pub(crate) instructions: Option<PathBuf>,
     pub(crate) shared: bool,
     pub(crate) detected: bool,
 }
@@ -196,6 +207,7 @@ impl Place {
             server: self.server.iter().map(file).find(|path| path.exists()).unwrap_or_else(|| file(&self.server[0])),
             hooks: self.hooks.as_ref().map(file),
             skills: self.skills.as_ref().map(file),
+            instructions: self.instructions.as_ref().map(file),
             shared: self.shared,
             detected: is_own_variable || has_sign,
         }

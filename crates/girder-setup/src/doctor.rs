@@ -168,7 +168,7 @@ impl Visit<'_> {
         if site.shared {
             command.envs(self.machine.chosen_state().map(|state| (STATE_VARIABLE, state)));
         }
-        let project = entry["args"][1].as_str().filter(|_| self.agent.needs_project());
+        let project = Flags::of(entry).project.filter(|_| self.agent.needs_project());
         if let Some(project) = project.filter(|project| !Path::new(project).is_dir()) {
             self.fail(format!("its project, {project}, is not a folder"), &remedy);
         }

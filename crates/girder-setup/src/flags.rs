@@ -4,23 +4,47 @@ use serde_json::Value;
 
 use crate::{Options, Scope};
 
+const MEMORY: &str = "memory";
+
 #[derive(Clone, Default)]
 pub(crate) struct Flags {
     watch: bool,
     shared: bool,
-    pub(crate) sets: Vec<String>,
+    sets: Vec<String>,
+    /// The word after `mcp`, unless it is a flag.
+    pub(crate) project: Option<String>,
 }
 
 impl Flags {
     pub(crate) fn asked(scope: &Scope, options: Options) -> Self {
-        Self { watch: options.watch, shared: options.shared, sets: scope.sets.clone() }
+        Self { watch: options.watch, shared: options.shared, sets: scope.sets.clone(), project: None }
     }
 
     pub(crate) fn of(entry: &Value) -> Self {
         let has = |flag| command_line(entry).any(|word| word == flag);
         let sets =
             command_line(entry).skip_while(|&word| word != "--tools").nth(1).into_iter().flat_map(|it| it.split(','));
-        Self { watch: has("--watch"), shared: has("--shared"), sets: sets.map(str::to_owned).collect() }
+        let project = command_line(entry).nth(2).filter(|word| !word.starts_with("--")).map(str::to_owned);
+        Self { project, watch: has("--watch"), shared: has("--shared"), sets: sets.map(str::to_owned).collect() }
+    }
+
+    pub(crate) fn has_memory(&self) -> bool {
+        self.sets.iter().any(|set| set == MEMORY)
+    }
+
+    pub(crate) fn with_memory(mut self, is_on: bool) -> Self {
+        self.sets.retain(|set| set != MEMORY);
+        self.sets.extend(is_on.then(|| MEMORY.to_owned()));
+        self
+    }
+
+    /// Puts these in the place of an entry's own.
+    pub(crate) fn apply(&self, entry: &mut Value) {
+        let own = Self::of(entry).words().len();
+        let key = if entry["args"].is_array() { "args" } else { "command" };
+        if let Some(words) = entry[key].as_array_mut() {
+            words.splice(words.len() - own.., self.words().into_iter().map(Value::from));
+        }
     }
 
     /// `girder setup` takes the same.

@@ -31,6 +31,8 @@ pub(crate) enum Kind {
     Permission,
     /// A file of its own, and so never an item of a config.
     Skill,
+    /// A block of an instruction file, and so none either.
+    Core,
 }
 
 /// What a config holds in an item's place.
@@ -46,10 +48,12 @@ impl Item {
     pub(crate) fn server(agent: &Agent, site: &Site, machine: &Machine, scope: &Scope, flags: &Flags) -> Self {
         let command = if site.shared { machine.portable_binary() } else { machine.binary().display().to_string() };
         let mut args = vec!["mcp".to_owned()];
-        args.extend(agent.server.project.as_ref().map(|argument| match (argument, &scope.project) {
-            (ProjectArgument::Variable(variable), _) => variable.clone(),
-            (ProjectArgument::Given, Some(project)) if scope.project_is_given => project.display().to_string(),
-            (ProjectArgument::Given, _) => "/path/to/project".to_owned(),
+        args.extend(agent.server.project.as_ref().and_then(|argument| match (argument, &scope.project) {
+            (ProjectArgument::Variable(variable), _) => Some(variable.clone()),
+            (ProjectArgument::Given, Some(project)) if scope.project_is_given => Some(project.display().to_string()),
+            // Notes need no project.
+            (ProjectArgument::Given, _) if flags.has_memory() => flags.project.clone(),
+            (ProjectArgument::Given, _) => Some("/path/to/project".to_owned()),
         }));
         args.extend(flags.words());
         let state = machine.chosen_state().filter(|_| !site.shared);
@@ -81,7 +85,7 @@ impl Item {
         let whole = |path, value: &Value| Found { path, value: value.clone(), among_others: None };
         let mut elements = held.as_array().into_iter().flatten().enumerate();
         match self.kind {
-            Kind::Skill => None,
+            Kind::Skill | Kind::Core => None,
             Kind::Server => Some(whole(self.path.clone(), held)),
             Kind::Permission => elements
                 .find(|(_, name)| **name == self.value)
@@ -99,6 +103,7 @@ impl Item {
             Kind::Hook => format!("the {} hook", self.path.last().map_or("", String::as_str)),
             Kind::Permission => "the tools' pre-approval".into(),
             Kind::Skill => "the skills".into(),
+            Kind::Core => "the core".into(),
         }
     }
 }

@@ -18,9 +18,11 @@ mod disk;
 mod doctor;
 mod flags;
 mod format;
+mod instructions;
 mod item;
 mod launch;
 mod machine;
+mod memory;
 mod merge;
 mod record;
 mod report;
@@ -30,8 +32,9 @@ mod skills;
 use std::io;
 use std::path::PathBuf;
 
-pub use agent::agent_ids;
+pub use agent::{agent_ids, detected_agents};
 pub use doctor::{Diagnosis, doctor};
+pub use memory::{disable_memory, enable_memory, sync_memory};
 pub use report::Report;
 pub use setup::{install, uninstall};
 

@@ -22,6 +22,18 @@ pub(crate) struct Record {
     pub(crate) files: Vec<Written>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) skills: Vec<Skill>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) blocks: Vec<Block>,
+}
+
+/// The core, in an agent's instruction file.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Block {
+    pub(crate) agent: String,
+    pub(crate) path: PathBuf,
+    pub(crate) created_file: bool,
+    /// The line breaks that were put before it.
+    pub(crate) separator: String,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -116,7 +128,7 @@ impl Record {
     }
 
     pub(crate) fn is_empty(&self) -> bool {
-        self.files.is_empty() && self.skills.is_empty()
+        self.files.is_empty() && self.skills.is_empty() && self.blocks.is_empty()
     }
 
     pub(crate) fn update(&mut self, share: &Written) {

@@ -98,6 +98,11 @@ impl Report {
         Self { dry_run: options.dry_run, uninstall, binary, agents, backups }
     }
 
+    pub(crate) fn without_undetected(mut self) -> Self {
+        self.agents.retain(|agent| agent.status != Status::NotDetected);
+        self
+    }
+
     /// Why the run counts as failed, if it does.
     pub fn failure(&self) -> Option<String> {
         let failed: Vec<_> = self.files().filter(|file| file.error.is_some()).map(|file| file.shown.clone()).collect();

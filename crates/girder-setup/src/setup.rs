@@ -16,6 +16,20 @@ use crate::{Error, Options, Result, Scope};
 
 /// Copies the running binary to Girder's folder, and points every detected agent at it.
 pub fn install(scope: &Scope, options: Options) -> Result<Report> {
+    install_with(scope, options, |run, agent| {
+        // Memory has commands of its own to turn it on and off.
+        let asked = Flags::asked(scope, options);
+        let has_memory = asked.has_memory() || run.record.flags(agent.id).has_memory();
+        let is_unserved = agent.needs_project() && !scope.project_is_given;
+        run.install_agent(agent, scope, &asked.with_memory(has_memory), is_unserved)
+    })
+}
+
+pub(crate) fn install_with(
+    scope: &Scope,
+    options: Options,
+    mut each: impl FnMut(&mut Run, &Agent) -> AgentReport,
+) -> Result<Report> {
     let machine = Machine::current()?;
     let _lock = lock(&machine);
     let mut run = Run::new(&machine, options)?;
@@ -24,7 +38,7 @@ pub fn install(scope: &Scope, options: Options) -> Result<Report> {
         let path = machine.show(&machine.binary());
         Error(format!("cannot install {path}: {cause}; set GIRDER_HOME to a folder that may be written"))
     })?;
-    let agents = agents(scope).map(|agent| run.install_agent(agent, scope)).collect();
+    let agents = agents(scope).map(|agent| each(&mut run, agent)).collect();
     run.save()?;
     Ok(Report::new(&machine, options, false, binary, agents))
 }
@@ -61,7 +75,7 @@ pub(crate) struct Run<'a> {
 }
 
 impl<'a> Run<'a> {
-    fn new(machine: &'a Machine, options: Options) -> Result<Self> {
+    pub(crate) fn new(machine: &'a Machine, options: Options) -> Result<Self> {
         let record = Record::load(machine)?;
         Ok(Self { machine, options, disk: Disk::new(machine, options.dry_run, record.created_folders.clone()), record })
     }
@@ -87,16 +101,22 @@ impl<'a> Run<'a> {
         })
     }
 
-    fn install_agent(&mut self, agent: &Agent, scope: &Scope) -> AgentReport {
+    pub(crate) fn install_agent(
+        &mut self,
+        agent: &Agent,
+        scope: &Scope,
+        flags: &Flags,
+        is_unserved: bool,
+    ) -> AgentReport {
         let sites = agent.sites(self.machine, scope);
         let status = match sites.iter().any(|site| site.detected) {
             false => Status::NotDetected,
-            true if agent.needs_project() && !scope.project_is_given => Status::NeedsProject,
+            true if is_unserved => Status::NeedsProject,
             true => Status::Detected,
         };
         let mut report = AgentReport::new(agent, status);
         for site in &sites {
-            let files = wanted(agent, site, self.machine, scope, self.options, &Flags::asked(scope, self.options));
+            let files = wanted(agent, site, self.machine, scope, self.options, flags);
             match status {
                 Status::Detected => {
                     report.files.extend(files.iter().map(|file| self.install_file(agent, file)));
@@ -137,7 +157,7 @@ impl<'a> Run<'a> {
         notes
     }
 
-    fn install_file(&mut self, agent: &Agent, wanted: &Wanted) -> FileReport {
+    pub(crate) fn install_file(&mut self, agent: &Agent, wanted: &Wanted) -> FileReport {
         let mut report = FileReport::new(self.machine, &wanted.path);
         let force = self.options.force;
         let share = self.record.share(agent.id, &wanted.path);
@@ -165,6 +185,7 @@ impl<'a> Run<'a> {
             report.files.push(file);
         }
         report.files.extend(self.uninstall_skills(agent));
+        report.files.extend(self.remove_blocks(agent));
         let moved_hooks = report.files.iter().any(|file| file.removed(Kind::Hook) && !file.deleted);
         if moved_hooks && agent.hooks.as_ref().is_some_and(|hooks| hooks.needs_trust) {
             report.notes.push("Hooks that came after Girder's have moved up, so trust them again in /hooks.".into());

@@ -93,7 +93,9 @@ impl Arguments {
             }
             check_size(name, value, if argument.kind == ArgumentKind::Code { MAX_CODE_BYTES } else { MAX_TEXT_BYTES })?;
             if !value.is_null() && !argument.kind.admits(value) {
-                return Err(ToolError::invalid(format!("`{name}` must be {}; got {value}", argument.kind.wanted())));
+                // Code and notes may hold a secret.
+                let got = if argument.kind == ArgumentKind::Code { String::new() } else { format!("; got {value}") };
+                return Err(ToolError::invalid(format!("`{name}` must be {}{got}", argument.kind.wanted())));
             }
         }
         given.retain(|_, value| !value.is_null());
@@ -101,6 +103,10 @@ impl Arguments {
             Some(missing) => Err(ToolError::invalid(format!("{} needs `{}`", tool.name, missing.name))),
             None => Ok(Self(given)),
         }
+    }
+
+    pub(crate) fn has(&self, name: &str) -> bool {
+        self.0.contains_key(name)
     }
 
     pub(crate) fn text(&self, name: &str) -> Option<&str> {

@@ -19,7 +19,7 @@ pub const INSTRUCTIONS: &str = "Use Girder instead of grep and file reads to fin
 
 pub struct Tool {
     pub name: &'static str,
-    /// Its name on the command line. With a space in it, a command of its own stands for the tool.
+    /// Its name on the command line. It may be a command with its subcommand.
     pub command: &'static str,
     pub description: &'static str,
     /// On the command line the first needs no flag.
@@ -36,6 +36,11 @@ pub(crate) enum Run {
 }
 
 impl Tool {
+    /// Whether it may overwrite something for good. A note's earlier text stays in its history.
+    pub fn is_destructive(&self) -> bool {
+        !self.read_only && !self.command.starts_with("memory ")
+    }
+
     /// Whether it answers about one project, and so needs one.
     pub fn needs_project(&self) -> bool {
         matches!(self.run, Run::Graph(_))

@@ -108,6 +108,22 @@ impl From<girder_export::Error> for Failure {
     }
 }
 
+impl From<girder_memory::Error> for Failure {
+    fn from(error: girder_memory::Error) -> Self {
+        use girder_memory::Error;
+        let code = match error {
+            Error::Query(error) => return error.into(),
+            Error::Config(_) | Error::Meaning(_) => ErrorCode::NotReady,
+            Error::Invalid(_) => ErrorCode::InvalidArgument,
+            Error::NotFound(_) => ErrorCode::NotFound,
+            Error::Refused(_) => ErrorCode::Refused,
+            Error::Git(_) => ErrorCode::Git,
+            Error::Io { .. } | Error::Sqlite(_) => ErrorCode::Io,
+        };
+        ToolError::new(code, error.to_string()).into()
+    }
+}
+
 /// For work that asks nothing of a graph.
 pub(crate) fn plainly(error: impl Into<Failure>) -> ToolError {
     match error.into() {

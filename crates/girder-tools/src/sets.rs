@@ -2,11 +2,12 @@
 
 use girder_edit::Occurrence;
 use girder_lang::PatternKind;
+use girder_memory::SearchMode;
 use strum::{IntoEnumIterator, VariantNames};
 
-use crate::ArgumentKind::{Choice, Code, Flag, Switch, Text, Texts};
+use crate::ArgumentKind::{Choice, Code, Flag, Integer, Switch, Text, Texts};
 use crate::catalog::{LIMIT, OFFSET, Run, WORKSPACE, optional, required};
-use crate::{Argument, Tool, ToolError, catalog, tools, workspaces};
+use crate::{Argument, Tool, ToolError, catalog, memory, tools, workspaces};
 
 #[derive(
     Clone,
@@ -28,6 +29,7 @@ pub enum ToolSet {
     Edit,
     Patterns,
     Workspaces,
+    Memory,
 }
 
 impl ToolSet {
@@ -39,6 +41,7 @@ impl ToolSet {
             Self::Edit => EDIT,
             Self::Patterns => PATTERNS,
             Self::Workspaces => WORKSPACES,
+            Self::Memory => MEMORY,
         }
     }
 }
@@ -132,3 +135,74 @@ static WORKSPACES: &[Tool] = &[Tool {
     read_only: false,
     run: Run::Host(workspaces::manage),
 }];
+
+static MEMORY: &[Tool] = &[
+    Tool {
+        name: "memory_search",
+        command: "memory search",
+        description: "Search the user's notes, which all their agents share, before you ask for what they may have said.",
+        arguments: &[
+            required("query", "Words in any language"),
+            optional("mode", Choice(SearchMode::VARIANTS), "By words, by meaning or both"),
+            LIMIT,
+            OFFSET,
+        ],
+        read_only: true,
+        run: Run::Host(memory::search),
+    },
+    Tool {
+        name: "memory_read",
+        command: "memory read",
+        description: "Read one of the user's notes, with whether the code that it is pinned to has changed since.",
+        arguments: &[required("page", "Its name, or `log`"), optional("offset", Integer, "Lines to skip")],
+        read_only: true,
+        run: Run::Host(memory::read),
+    },
+    Tool {
+        name: "memory_list",
+        command: "memory list",
+        description: "List the user's notes, the newest first, with any that are old or have broken links.",
+        arguments: &[LIMIT, OFFSET],
+        read_only: true,
+        run: Run::Host(memory::list),
+    },
+    Tool {
+        name: "memory_ingest",
+        command: "memory ingest",
+        description: "Save a decision, preference or hard-won fact for later runs and other agents. It replaces the \
+            page's text, so read an existing page first. Never include secrets.",
+        arguments: &[
+            required("page", "A name in kebab-case"),
+            optional("title", Text, "One line"),
+            Argument { required: true, ..optional("content", Code, "Markdown; link to pages with [[name]]") },
+            optional("pins", Texts, "The definitions that it is about: name, Type.method or FILE:LINE"),
+            optional("status", Text, "Default active; or such as superseded"),
+        ],
+        read_only: false,
+        run: Run::Host(memory::ingest),
+    },
+    Tool {
+        name: "correct_voice",
+        command: "memory correct",
+        description: "Save the user's own correction of how you speak, for all their agents.",
+        arguments: &[required("correction", "One short rule")],
+        read_only: false,
+        run: Run::Host(memory::correct_voice),
+    },
+    Tool {
+        name: "get_core",
+        command: "memory core",
+        description: "The user's persona for you and their corrections, unless your instructions have them already.",
+        arguments: &[],
+        read_only: true,
+        run: Run::Host(memory::core),
+    },
+    Tool {
+        name: "memory_maintenance",
+        command: "memory maintenance",
+        description: "Commit notes edited by hand, follow moved pins, and list old notes, broken links and changed pins.",
+        arguments: &[LIMIT, OFFSET],
+        read_only: false,
+        run: Run::Host(memory::maintenance),
+    },
+];

@@ -25,7 +25,7 @@ pub(crate) fn doctor(root: Option<&Path>, choice: &AgentChoice, json: bool) -> R
     conclude("doctor", json.then(|| json!(diagnosis)), &diagnosis, diagnosis.failure())
 }
 
-fn scope(root: Option<&Path>, choice: &AgentChoice) -> Result<Scope, ToolError> {
+pub(crate) fn scope(root: Option<&Path>, choice: &AgentChoice) -> Result<Scope, ToolError> {
     Ok(Scope {
         agents: choice.agents.clone(),
         // Both commands also run where there is no project, as in the home folder.
@@ -36,12 +36,17 @@ fn scope(root: Option<&Path>, choice: &AgentChoice) -> Result<Scope, ToolError> 
     })
 }
 
-fn not_ready(cause: impl Display) -> ToolError {
+pub(crate) fn not_ready(cause: impl Display) -> ToolError {
     ToolError::new(ErrorCode::NotReady, cause.to_string())
 }
 
 /// Prints the report whether or not all went well, since it says what did.
-fn conclude(name: &str, result: Option<Value>, text: &dyn Display, failure: Option<String>) -> Result<Exit, Failure> {
+pub(crate) fn conclude(
+    name: &str,
+    result: Option<Value>,
+    text: &dyn Display,
+    failure: Option<String>,
+) -> Result<Exit, Failure> {
     match (result, failure.map(not_ready)) {
         (Some(result), None) => print_result(name, result)?,
         (Some(result), Some(error)) => {

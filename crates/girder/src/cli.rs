@@ -8,7 +8,7 @@ use girder_tools::ToolSet;
 
 use crate::exchange::{Export, Extract, Import};
 use crate::tool_command::ToolCall;
-use crate::{service, workspaces};
+use crate::{memory, service, workspaces};
 
 const AFTER_HELP: &str = "\
 Environment:
@@ -106,6 +106,9 @@ pub(crate) enum Command {
         #[arg(long)]
         no_open: bool,
     },
+    /// Notes that all your agents share, and a persona for them
+    #[command(subcommand)]
+    Memory(memory::Action),
     /// Show each tool's calls, latency and bytes returned, as counted on this machine
     Stats {
         /// Forget the counts

@@ -53,6 +53,7 @@ pub(crate) fn run(cli: Cli) -> Exit {
         Command::Workspace(action) => action.run(root, json),
         Command::Service(action) => action.run(json),
         Command::Dashboard { no_open } => ("dashboard", service::open_dashboard(root, *no_open, json)),
+        Command::Memory(action) => return action.run(root, json),
         Command::Stats { reset } => ("stats", stats(*reset, json)),
         Command::Completions { shell } => ("completions", completions(*shell)),
         Command::Setup(setup) => {

@@ -7,6 +7,7 @@
 //! - A command's session is never dropped. The system frees its memory faster, and the store survives an exit at any point.
 
 mod agents;
+mod allocator;
 mod cli;
 mod commands;
 mod embeddings;

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::Duration;
 
-use girder_tools::{Control, Host, Request, Session, ToolError, find_tool};
+use girder_tools::{Control, Host, Request, Session, ToolError, ToolSet, find_tool};
 use tokio::sync::watch;
 use tokio::task::spawn_blocking;
 
@@ -64,6 +64,16 @@ impl Runner {
             drop(done);
         });
         background.extend(started.is_ok().then(|| (root.to_owned(), (control, ending))));
+    }
+
+    /// Takes in the notes that were edited by hand and checks their pins, if memory is among the sets.
+    pub(crate) fn tend_notes(&'static self, root: Result<PathBuf, ToolError>, sets: &[ToolSet]) {
+        let tool = "memory_maintenance".to_owned();
+        let request = Request { root, sets: sets.to_vec(), tool, params: serde_json::Value::Null, json: false };
+        if let Some(host) = self.host().ok().filter(|_| sets.contains(&ToolSet::Memory)) {
+            let tend = move || host.call(&request, &Control::default()).map_or_else(warn, drop);
+            thread::Builder::new().spawn(tend).map_or_else(warn, drop);
+        }
     }
 
     /// Dropping the future cancels the call.

@@ -8,8 +8,8 @@ use serde_json::{Map, Value};
 
 use crate::test_run::TestAction;
 
-/// A tool's subcommand, read into the arguments that an MCP client would send.
-pub(crate) struct ToolCall {
+/// A tool's subcommand, read into the arguments that an MCP client would send. It is at the top, or under `memory`.
+pub(crate) struct ToolCall<const UNDER_MEMORY: bool = false> {
     pub(crate) tool: &'static Tool,
     pub(crate) params: Value,
     pub(crate) test_action: Option<TestAction>,
@@ -26,9 +26,9 @@ const TEST_FLAGS: [(&str, TestAction, &str); 2] = [
     ("run", TestAction::Run, "Run the tests, all of them unless --limit is given; exits 5 if they fail"),
 ];
 
-impl Subcommand for ToolCall {
+impl<const UNDER_MEMORY: bool> Subcommand for ToolCall<UNDER_MEMORY> {
     fn augment_subcommands(parent: Command) -> Command {
-        parent.subcommands(with_commands().map(subcommand))
+        parent.subcommands(with_commands(UNDER_MEMORY).map(subcommand))
     }
 
     fn augment_subcommands_for_update(parent: Command) -> Command {
@@ -36,14 +36,14 @@ impl Subcommand for ToolCall {
     }
 
     fn has_subcommand(name: &str) -> bool {
-        with_commands().any(|tool| tool.command == name)
+        with_commands(UNDER_MEMORY).any(|(own, _)| own == name)
     }
 }
 
-impl FromArgMatches for ToolCall {
+impl<const UNDER_MEMORY: bool> FromArgMatches for ToolCall<UNDER_MEMORY> {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        let (tool, matches) = with_commands()
-            .find_map(|tool| Some((tool, matches.subcommand_matches(tool.command)?)))
+        let (tool, matches) = with_commands(UNDER_MEMORY)
+            .find_map(|(name, tool)| Some((tool, matches.subcommand_matches(name)?)))
             .ok_or_else(|| clap::Error::new(ErrorKind::InvalidSubcommand))?;
         let mut params = Map::new();
         for (position, argument) in tool.arguments.iter().enumerate() {
@@ -61,8 +61,12 @@ impl FromArgMatches for ToolCall {
     }
 }
 
-fn with_commands() -> impl Iterator<Item = &'static Tool> {
-    all_tools().filter(|tool| !tool.command.contains(' '))
+/// Each tool with its subcommand's name.
+fn with_commands(under_memory: bool) -> impl Iterator<Item = (&'static str, &'static Tool)> {
+    all_tools().filter_map(move |tool| match tool.command.split_once(' ') {
+        None => (!under_memory).then_some((tool.command, tool)),
+        Some((parent, name)) => (under_memory && parent == "memory").then_some((name, tool)),
+    })
 }
 
 /// The first sentence of a tool's description.
@@ -70,8 +74,8 @@ pub(crate) fn summary(tool: &Tool) -> &'static str {
     tool.description.split_once(". ").map_or(tool.description, |(first, _)| first).trim_end_matches('.')
 }
 
-fn subcommand(tool: &'static Tool) -> Command {
-    let command = Command::new(tool.command).about(summary(tool)).long_about(tool.description);
+fn subcommand((name, tool): (&'static str, &'static Tool)) -> Command {
+    let command = Command::new(name).about(summary(tool)).long_about(tool.description);
     let (first, rest) = tool.arguments.split_at(positionals(tool));
     // Messages name arguments, so these also answer to their flags.
     let both = first.iter().zip(POSITIONALS).flat_map(|(argument, id)| {
@@ -90,6 +94,7 @@ fn subcommand(tool: &'static Tool) -> Command {
 fn positionals(tool: &Tool) -> usize {
     match tool.arguments {
         [first, second, ..] if second.required || matches!(first.kind, ArgumentKind::Choice(_)) => 2,
+        [first, ..] if first.kind == ArgumentKind::Integer => 0,
         all => all.len().min(1),
     }
 }

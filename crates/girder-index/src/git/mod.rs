@@ -11,7 +11,8 @@ pub(crate) use repository::{Repository, twins_in_other_work_trees};
 
 use crate::{Error, Result};
 
-fn command(folder: &Path, arguments: &[&str]) -> Command {
+/// For this folder's repository, whatever the environment says.
+pub fn command(folder: &Path, arguments: &[&str]) -> Command {
     let mut command = Command::new("git");
     command.args(["-c", "core.fsmonitor=false"]).args(arguments).current_dir(folder).stdin(Stdio::null());
     command.envs([("GIT_OPTIONAL_LOCKS", "0"), ("GIT_NO_LAZY_FETCH", "1"), ("GIT_TERMINAL_PROMPT", "0")]);

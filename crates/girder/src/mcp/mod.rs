@@ -13,7 +13,7 @@ use rmcp::service::ServerInitializeError;
 use self::root::Root;
 pub(crate) use self::server::Server;
 use self::stdio::Stdio;
-use crate::memory;
+use crate::allocator;
 use crate::output::{Failure, internal};
 use crate::runner::Runner;
 use crate::service::Remote;
@@ -21,7 +21,7 @@ use crate::service::Remote;
 /// Serves one client on stdin and stdout, until it leaves. If `shared`, the service does the work.
 pub(crate) fn serve(root: Option<&Path>, watch: bool, shared: bool, sets: &[ToolSet]) -> Result<(), Failure> {
     let runner = Runner::start(watch)?;
-    memory::keep_small();
+    allocator::keep_small();
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let remote = runner.host().ok().filter(|_| shared).map(|host| Remote::new(host.home())).transpose()?;
     let root = Root::open(root, move |root| {
@@ -29,6 +29,7 @@ pub(crate) fn serve(root: Option<&Path>, watch: bool, shared: bool, sets: &[Tool
             runner.warm(root);
         }
     });
+    runner.tend_notes(root.path(), sets);
     let outcome = runtime.block_on(async {
         match Server::on_stdio(runner, root, remote, sets).serve(Stdio::open()).await {
             Ok(running) => running.waiting().await.map(drop).map_err(internal),

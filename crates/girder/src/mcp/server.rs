@@ -4,10 +4,12 @@ use std::convert::Infallible;
 use std::future;
 
 use axum::http::request::Parts;
-use girder_tools::{Control, ErrorCode, INSTRUCTIONS, Request, ToolError, ToolSet, find_tool, tools_with};
+use girder_tools::{Control, ErrorCode, Host, INSTRUCTIONS, Request, ToolError, ToolSet, find_tool, tools_with};
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
-    PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListResourcesResult,
+    ListToolsResult, PaginatedRequestParams, ProgressNotificationParam, ReadResourceRequestParams,
+    ReadResourceResponse, ReadResourceResult, Resource, ResourceContents, ServerCapabilities, ServerConfig, Tool,
+    ToolAnnotations,
 };
 use rmcp::service::{NotificationContext, RequestContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
@@ -19,6 +21,8 @@ use crate::job;
 use crate::output::error_text;
 use crate::runner::Runner;
 use crate::service::{Remote, default_workspace};
+
+const CORE: &str = "girder://core";
 
 pub(crate) struct Server {
     runner: &'static Runner,
@@ -65,7 +69,9 @@ impl Server {
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+        let mut capabilities = ServerCapabilities::builder().enable_tools().build();
+        capabilities.resources = self.sets.contains(&ToolSet::Memory).then(Default::default);
+        ServerConfig::new(capabilities)
             .with_server_info(Implementation::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION")))
             .with_instructions(INSTRUCTIONS)
     }
@@ -83,11 +89,40 @@ impl ServerHandler for Server {
     ) -> Result<ListToolsResult, ErrorData> {
         let tools = tools_with(&self.sets).map(|tool| {
             let annotations = ToolAnnotations::new().read_only(tool.read_only).open_world(false);
-            let annotations =
-                if tool.read_only { annotations } else { annotations.destructive(true).idempotent(false) };
+            let annotations = if tool.read_only {
+                annotations
+            } else {
+                annotations.destructive(tool.is_destructive()).idempotent(false)
+            };
             Tool::new(tool.name, tool.description, tool.input_schema(&self.sets)).with_annotations(annotations)
         });
         Ok(ListToolsResult::with_all_items(tools.collect()))
+    }
+
+    async fn list_resources(
+        &self,
+        _page: Option<PaginatedRequestParams>,
+        _context: RequestContext<RoleServer>,
+    ) -> Result<ListResourcesResult, ErrorData> {
+        let core = Resource::new(CORE, "core")
+            .with_description("The persona and the user's corrections")
+            .with_mime_type("text/markdown");
+        Ok(ListResourcesResult::with_all_items(
+            self.sets.contains(&ToolSet::Memory).then_some(core).into_iter().collect(),
+        ))
+    }
+
+    async fn read_resource(
+        &self,
+        request: ReadResourceRequestParams,
+        _context: RequestContext<RoleServer>,
+    ) -> Result<ReadResourceResponse, ErrorData> {
+        if request.uri != CORE || !self.sets.contains(&ToolSet::Memory) {
+            return Err(ErrorData::resource_not_found(format!("there is only {CORE}, with `--tools memory`"), None));
+        }
+        let core =
+            self.runner.host().and_then(Host::core).map_err(|error| ErrorData::internal_error(error.message, None))?;
+        Ok(ReadResourceResult::new(vec![ResourceContents::text(core, CORE).with_mime_type("text/markdown")]).into())
     }
 
     async fn call_tool(

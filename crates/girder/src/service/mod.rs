@@ -26,7 +26,7 @@ use crate::cli::Sets;
 use crate::commands::{host, print_result};
 use crate::output::{Failure, print_line};
 use crate::runner::Runner;
-use crate::{job, memory};
+use crate::{allocator, job};
 
 const IDLE_SECONDS: u64 = 900;
 /// How long the calls that are running may take to finish, once it is told to stop.
@@ -149,7 +149,7 @@ fn not_ready(message: impl Into<String>) -> ToolError {
 
 fn serve(settings: &Settings, json: bool) -> Result<(), Failure> {
     let runner = Runner::start(true)?;
-    memory::keep_small();
+    allocator::keep_small();
     let folder = Folder::new(runner.host()?.home());
     folder.claim()?;
     let last = folder.last_state();
@@ -175,6 +175,7 @@ fn serve(settings: &Settings, json: bool) -> Result<(), Failure> {
             tools,
         };
         folder.publish(&state)?;
+        runner.tend_notes(default_workspace(runner, None), &state.tools);
         let service = Arc::new(Service { runner, state, stopping: watch::Sender::new(false) });
         report("service start", service.status(), json)?;
         listen(listener, service).await

@@ -13,6 +13,7 @@ use super::intent::{Choice, subjects};
 use crate::Reply;
 use crate::call::Call;
 use crate::error::{Failure, Outcome};
+use crate::memory::{Pinned, pinned};
 use crate::reply::{Report, TEXT_LIMIT};
 use crate::views::{some, tokens};
 
@@ -25,6 +26,7 @@ const MOST_TOKENS: usize = TEXT_LIMIT / 5;
 /// An `intent` is answered with no more than so many definitions, and no more than one for each so many tokens.
 const MATCHES: usize = 3;
 const TOKENS_A_MATCH: usize = 300;
+const NOTES: usize = 5;
 
 #[derive(Serialize)]
 struct Orientation {
@@ -32,6 +34,8 @@ struct Orientation {
     total: usize,
     #[serde(flatten)]
     choice: Option<Choice>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pinned: Vec<Pinned>,
 }
 
 /// What one node's part of an answer is to be.
@@ -65,14 +69,15 @@ pub(crate) fn run(call: &Call) -> Outcome<Reply> {
         },
         _ => subjects(call)?,
     };
-    let nodes = match &choice {
+    let nodes: Vec<Overview> = match &choice {
         Some(choice) => matches(call, choice, plan)?,
         None => {
             let plan = Plan { room: room(ids.len()) / ids.len(), ..plan };
-            ids.into_iter().map(|id| Overview::new(call, id, plan)).collect::<Outcome<_>>()?
+            ids.iter().map(|&id| Overview::new(call, id, plan)).collect::<Outcome<_>>()?
         }
     };
-    Ok(Reply::new(Orientation { total: nodes.len(), nodes, choice }))
+    let shown: Vec<NodeId> = choice.as_ref().map_or(ids, |choice| choice.nodes().take(nodes.len()).collect());
+    Ok(Reply::new(Orientation { total: nodes.len(), nodes, choice, pinned: pinned(call, &shown)? }))
 }
 
 /// The best match, and unless it stands alone, the next ones for as long as all of their code fits.
@@ -113,6 +118,11 @@ impl Report for Orientation {
             if rows < self.total { format!("no room; ask again for {}\n", some(rest, 10)) } else { String::new() };
         let (opening, rivals) =
             self.choice.as_ref().map(|choice| (choice.opening(), rivals(choice, rows))).unwrap_or_default();
-        [opening, nodes.join("\n"), rest, rivals].concat()
+        let mut notes: String = self.pinned.iter().take(NOTES).map(|note| format!("{}\n", note.line)).collect();
+        notes.extend(
+            (self.pinned.len() > NOTES)
+                .then(|| format!("{} more notes; memory_search finds them\n", self.pinned.len() - NOTES)),
+        );
+        [opening, nodes.join("\n"), notes, rest, rivals].concat()
     }
 }
