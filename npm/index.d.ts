@@ -318,4 +318,6 @@ export interface OrientResult extends Choice, Partial<Noted> {
   total: number;
   /** For no node or a folder, when `nodes` is empty. */
   map?: ProjectMap;
+  /** The user's notes on these nodes, where memory is in use. */
+  pinned?: { page: string; title: string; node: string; state: "same" | "changed" | "vanished" }[];
 }

@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
-"""Check that, after `girder setup`, Girder's answers and advice reach the model in the real Claude Code and Codex."""
+"""Check that, after `girder setup`, Girder's answers, advice and notes reach the model in Claude Code and Codex."""
 
 import argparse
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -23,6 +24,7 @@ FILES = {
     "billing.py": f"from cart import total\n\n\ndef {BROKEN_CALLER}(prices):\n    return total(prices)\n",
 }
 QUESTION = {"nodes": ["weigh"]}
+NOTE, PERSONA = "Weights are in grams", "Marigold"
 
 
 @dataclass
@@ -59,23 +61,54 @@ CLIENTS = [
 ]
 
 
-def converse(client: Client, girder: Path, scratch: Path, watch: bool) -> list[str]:
-    """Set up a fresh home, run the client's script, and return what the model was sent on each turn."""
+def prepare(scratch: Path, clients: list[Client]) -> tuple[Path, Path]:
+    """Make a home in which the clients are detected, and a project."""
     home, project = scratch / "Zoë's home", scratch / "café shop"
-    (home / client.folder).mkdir(parents=True)
+    for client in clients:
+        (home / client.folder).mkdir(parents=True)
     project.mkdir()
     for name, text in FILES.items():
         (project / name).write_text(text)
+    return home, project
+
+
+def converse(client: Client, girder: Path, scratch: Path, watch: bool) -> list[str]:
+    """Set up a fresh home, run the client's script, and return what the model was sent on each turn."""
+    home, project = prepare(scratch, [client])
     setup = [str(girder), "setup", "--allow-tools", "--agents", client.name, *(["--watch"] if watch else [])]
     subprocess.run(setup, env={"HOME": str(home)}, cwd=home, check=True, stdout=subprocess.DEVNULL)
-    script = client.script(project)
+    turns = run_script(client, home, project, client.script(project), client.arguments)
+    if NEW not in (project / "cart.py").read_text():
+        sys.exit(f"{client.name} did not make its edit")
+    return turns
+
+
+def share_a_note(girder: Path, scratch: Path) -> list[tuple[str, bool]]:
+    """Have Claude Code write a note and Codex read it, in one home."""
+    home, project = prepare(scratch, CLIENTS)
+    init = [str(girder), "memory", "init", "--yes", "--name", PERSONA, "--agents", "claude,codex"]
+    subprocess.run(init, env={"HOME": str(home), "PATH": os.defpath}, cwd=home, check=True, stdout=subprocess.DEVNULL)
+    claude, codex = CLIENTS
+    note = {"page": "weights", "title": "Weights", "content": NOTE, "pins": ["weigh"]}
+    write: Json = {"tool": "mcp__girder__memory_ingest", "input": note}
+    read: Json = {"tool": "exec", "input": 'text(await tools.mcp__girder__memory_read({page: "weights"}))'}
+    writing = run_script(claude, home, project, [write], ["--allowedTools", "mcp__girder"])
+    reading = run_script(codex, home, project, [read], codex.arguments)
+    return [
+        ("claude: the persona reaches the model", first_turn_with(PERSONA, writing) == 0),
+        ("codex: the persona reaches the model", first_turn_with(PERSONA, reading) == 0),
+        ("codex: it reads the note that claude wrote", first_turn_with(NOTE, reading) == 1),
+    ]
+
+
+def run_script(client: Client, home: Path, project: Path, script: list[Json], arguments: list[str]) -> list[str]:
     drive = [sys.executable, str(HERE / "drive.py"), client.name, "--home", str(home), "--project", str(project)]
     run = subprocess.run(
-        [*drive, "--script", json.dumps(script), "--", *client.arguments], capture_output=True, text=True, check=False
+        [*drive, "--script", json.dumps(script), "--", *arguments], capture_output=True, text=True, check=False
     )
     requests = map(json.loads, run.stdout.splitlines())
     turns = [json.dumps(request["body"], ensure_ascii=False) for request in requests if is_turn(request)]
-    if run.returncode != 0 or len(turns) != len(script) + 1 or NEW not in (project / "cart.py").read_text():
+    if run.returncode != 0 or len(turns) != len(script) + 1:
         sys.exit(f"{client.name} did not carry out its script (status {run.returncode}):\n{run.stderr}")
     return turns
 
@@ -105,6 +138,10 @@ def main() -> int:
             ("the request after the edit names the caller", first_turn_with(BROKEN_CALLER, turns) == len(turns) - 1),
         ):
             print(f"{'ok' if holds else 'FAILED':7}{client.name}: {claim}", flush=True)
+            failed |= not holds
+    with tempfile.TemporaryDirectory() as scratch:
+        for claim, holds in share_a_note(girder, Path(scratch).resolve()):
+            print(f"{'ok' if holds else 'FAILED':7}{claim}", flush=True)
             failed |= not holds
     return int(failed)
 

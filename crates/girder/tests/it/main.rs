@@ -9,6 +9,7 @@ mod exchange;
 mod hook;
 mod limits;
 mod mcp;
+mod memory;
 mod odd_files;
 mod project;
 #[cfg(unix)]

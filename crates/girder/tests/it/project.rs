@@ -42,6 +42,14 @@ impl Project {
         fs::write(self.root.join(path), content).unwrap();
     }
 
+    /// Replaces every `old`, and gives the original text.
+    pub(crate) fn replace(&self, path: &str, old: &str, new: &str) -> String {
+        let before = fs::read_to_string(self.root.join(path)).unwrap();
+        assert_has(&before, old);
+        self.write(path, before.replace(old, new));
+        before
+    }
+
     pub(crate) fn git(&self, words: &[&str]) -> String {
         Run::of(self.command("git", words).spawn().unwrap()).success()
     }

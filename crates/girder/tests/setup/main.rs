@@ -5,5 +5,6 @@ mod agents;
 mod damage;
 mod doctor;
 mod home;
+mod memory;
 mod ownership;
 mod skills;

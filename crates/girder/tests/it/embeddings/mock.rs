@@ -8,23 +8,23 @@ use std::sync::{Arc, Mutex};
 use serde_json::{Value, json};
 
 #[derive(Clone, Debug)]
-pub(super) struct Request {
-    pub(super) path: String,
-    pub(super) authorization: Option<String>,
-    pub(super) body: Value,
+pub(crate) struct Request {
+    pub(crate) path: String,
+    pub(crate) authorization: Option<String>,
+    pub(crate) body: Value,
 }
 
 /// The status with any headers after it, and the body.
-pub(super) type Response = (&'static str, Vec<u8>);
+pub(crate) type Response = (&'static str, Vec<u8>);
 
-pub(super) struct Server {
-    pub(super) url: String,
+pub(crate) struct Server {
+    pub(crate) url: String,
     requests: Arc<Mutex<Vec<Request>>>,
     scripted: Arc<Mutex<VecDeque<Response>>>,
 }
 
 impl Server {
-    pub(super) fn start(answer: impl Fn(&Request) -> Response + Send + 'static) -> Self {
+    pub(crate) fn start(answer: impl Fn(&Request) -> Response + Send + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let url = format!("http://{}", listener.local_addr().unwrap());
         let server = Self { url, requests: Arc::default(), scripted: Arc::default() };
@@ -42,7 +42,7 @@ impl Server {
     }
 
     /// Its model has a dimension for each of a few topics, and it lists the vectors backwards.
-    pub(super) fn endpoint() -> Self {
+    pub(crate) fn endpoint() -> Self {
         const TOPICS: [[&str; 2]; 3] = [["dog", "puppy"], ["boat", "ship"], ["rain", "drizzle"]];
         Self::start(|request| {
             let embed = |(index, text): (usize, &Value)| {
@@ -56,17 +56,17 @@ impl Server {
     }
 
     /// Answers the next request so, whatever it is.
-    pub(super) fn then(&self, status: &'static str, body: Value) {
+    pub(crate) fn then(&self, status: &'static str, body: Value) {
         self.scripted.lock().unwrap().push_back((status, body.to_string().into()));
     }
 
     /// Those since the last time.
-    pub(super) fn requests(&self) -> Vec<Request> {
+    pub(crate) fn requests(&self) -> Vec<Request> {
         std::mem::take(&mut self.requests.lock().unwrap())
     }
 
     /// How many texts each of those requests had.
-    pub(super) fn batches(&self) -> Vec<usize> {
+    pub(crate) fn batches(&self) -> Vec<usize> {
         self.requests().iter().map(|request| request.body["input"].as_array().unwrap().len()).collect()
     }
 }

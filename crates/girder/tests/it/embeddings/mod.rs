@@ -3,7 +3,7 @@
 mod endpoint;
 #[cfg(feature = "local-model")]
 mod local;
-mod mock;
+pub(crate) mod mock;
 
 use std::fs;
 
@@ -44,7 +44,7 @@ fn the_rest_of_the_config_is_left_as_it_was_saved() {
     project.run(&["embeddings", "none"]).success();
     assert_eq!(project.run(&["embeddings", "--json"]).result(), json!({"provider": "none", "warnings": []}));
     let after = fs::read_to_string(&path).unwrap();
-    assert!(after.starts_with(before), "{after:?}");
+    assert!(after.starts_with(&before.replace("other = 1\r\n", "other = 1\r\nversion = 1\r\n")), "{after:?}");
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod edits;
 mod faults;
+mod notes;
 mod patches;
 mod reads;
 
@@ -49,14 +50,6 @@ impl Project {
 
     fn start(&self) -> Value {
         json!({"session_id": "run", "cwd": self.root.join("shop"), "hook_event_name": "SessionStart", "source": "startup"})
-    }
-
-    /// Replaces every `old`, and gives the original text.
-    fn replace(&self, path: &str, old: &str, new: &str) -> String {
-        let before = fs::read_to_string(self.root.join(path)).unwrap();
-        assert_has(&before, old);
-        self.write(path, before.replace(old, new));
-        before
     }
 
     /// Does what Claude Code's `Edit` does, and gives its event.
