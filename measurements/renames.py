@@ -14,10 +14,23 @@ from typing import NamedTuple
 
 from corpus import checkout, run
 from mutations import Flask, Gin, SerdeJson, Suite
-from product import Json, copy_of, git, girder
+from product import Json, copy_of, girder, git
 from score import Figures, print_table
 
-KINDS = "function method property class struct enum interface trait alias constant field variant".split()
+KINDS = [
+    "function",
+    "method",
+    "property",
+    "class",
+    "struct",
+    "enum",
+    "interface",
+    "trait",
+    "alias",
+    "constant",
+    "field",
+    "variant",
+]
 Place = tuple[str, int]
 
 

@@ -43,7 +43,7 @@ struct FrontMatter {
 
 impl Page {
     pub(crate) fn parse(path: &str, text: &str) -> Self {
-        let text = text.replace("\r\n", "\n");
+        let text = text.replace("\r\n", "\n").replace('\r', "\n");
         let (written, body) = split(&text).unwrap_or(("", &text));
         let parsed = serde_saphyr::from_str::<Option<FrontMatter>>(written).map(Option::unwrap_or_default);
         let fault = (parsed.is_err() && !written.trim().is_empty()).then(|| "its front matter is not YAML".to_owned());
@@ -125,7 +125,7 @@ pub(crate) fn language_of(text: &str) -> Option<String> {
     found.map(|it| it.lang().code().to_owned())
 }
 
-fn stem(path: &str) -> &str {
+pub(crate) fn stem(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path).trim_end_matches(".md")
 }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use girder_index::{checkout_key, read_text};
 use ignore::WalkBuilder;
 
-use crate::page::alias;
+use crate::page::{alias, stem};
 use crate::{Error, Page, Result, Settings};
 
 pub(crate) const CATALOG: &str = "index.md";
@@ -69,7 +69,7 @@ impl Memory {
     }
 
     /// A page, and those that link to it. The name is only compared with the pages', so it can lead nowhere else.
-    pub fn page(&self, pages: &[Page], name: &str) -> Result<(Page, Vec<String>)> {
+    pub fn page(&self, pages: &[Page], unread: &[String], name: &str) -> Result<(Page, Vec<String>)> {
         let name = name.trim().trim_start_matches("[[").trim_end_matches("]]");
         let wanted = [name.to_owned(), alias(name), alias(name)];
         let exactness = |page: &Page| page.aliases().iter().zip(&wanted).position(|(own, wanted)| own == wanted);
@@ -86,6 +86,9 @@ impl Memory {
         };
         let page = match found[..] {
             [only] => only.clone(),
+            [] if let Some(path) = unread.iter().find(|path| [path, stem(path)].map(alias).contains(&wanted[1])) => {
+                return Err(Error::Refused(format!("{path} is not read: it is a link, binary or over 1 MiB")));
+            }
             [] => own().ok_or_else(|| {
                 Error::NotFound(format!(
                     "there is no page `{name:.200}`; memory_list and memory_search give their names"

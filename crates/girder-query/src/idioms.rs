@@ -1,6 +1,7 @@
 //! Names as a language's users write them: with its signs, led by a declared namespace, or in another case.
 
 use girder_index::Control;
+use girder_model::DefKind;
 
 use crate::lookup::{bare, parts};
 use crate::{Graph, Node, NodeId, Result};
@@ -15,6 +16,17 @@ impl Graph {
         found.retain(|&id| self.node(id).semantics().namespaces);
         if !found.is_empty() {
             return Ok(found);
+        }
+        if let Some(class) = dotted.strip_suffix(".new") {
+            for class in self.find_by_name(class)?.into_iter().filter(|&id| self.node(id).semantics().namespaces) {
+                let members = self.children(class)?.iter();
+                found.extend(
+                    members.filter(|&&id| self.node(id).definition.is_some_and(|it| it.kind == DefKind::Constructor)),
+                );
+            }
+            if !found.is_empty() {
+                return Ok(found);
+            }
         }
         let has_name = self.named(last)?;
         let files = self.code_files().filter(|&file| {

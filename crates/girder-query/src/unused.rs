@@ -1,7 +1,7 @@
 //! Definitions that nothing in the project uses.
 
 use girder_index::Control;
-use girder_model::{Certainty, DefFlags, DefKind, SiteKind};
+use girder_model::{Certainty, DefFlags, DefKind, Definition, SiteKind};
 use rustc_hash::FxHashSet;
 
 use crate::graph::sorted;
@@ -46,7 +46,7 @@ impl Graph {
             for node in self.definitions(file)? {
                 let wanted = within.as_ref().map_or_else(|| !node.is_test_code(), |within| within.contains(&node.id));
                 let could_go = wanted && could_go(node) && self.stands_for(node.id)?.is_empty();
-                if could_go && !self.is_used(node)? && !self.is_entry(node.id)? && !self.lends_members(node)? {
+                if could_go && !self.is_used(node)? && !self.is_entry(node.id)? && !self.is_used_unnamed(node)? {
                     found.push((node.id, self.doubt(node.id)?));
                 }
             }
@@ -137,11 +137,18 @@ impl Graph {
         Ok(names.binary_search_by(|(other, _)| other.cmp(&name)).is_ok())
     }
 
-    /// Whether it is a type whose members are used from outside it with no word of it, as extensions are.
-    fn lends_members(&self, node: Node) -> Result<bool> {
+    /// Whether it is a type that is needed with no word of it. It is written in the declaration of a variable that has
+    /// it, or its members are used from outside it, as extensions are.
+    fn is_used_unnamed(&self, node: Node) -> Result<bool> {
         let Some(definition) = node.definition.filter(|it| it.kind.is_type() && node.semantics().namespaces) else {
             return Ok(false);
         };
+        let has_it = |other: &Definition| {
+            !other.kind.is_type() && other.parent == definition.parent && other.span.contains(definition.span.start)
+        };
+        if self.definitions(node.id.file())?.any(|other| other.definition.is_some_and(has_it)) {
+            return Ok(true);
+        }
         for &member in self.children(node.id)? {
             let uses = self.typed_uses(member)?;
             let mut sites = uses.iter().filter(|it| it.certainty == Certainty::Must).map(|it| self.site(it.site));

@@ -123,7 +123,7 @@ pub(crate) fn read(errand: &Errand) -> Result<Reply, ToolError> {
     let memory = errand.host.memory()?;
     let (pages, unread) = memory.pages();
     let (page, linked_from) =
-        memory.page(&pages, errand.arguments.text("page").unwrap_or_default()).map_err(plainly)?;
+        memory.page(&pages, &unread, errand.arguments.text("page").unwrap_or_default()).map_err(plainly)?;
     let mut flags = flags(errand, &memory, (&pages, &unread), std::slice::from_ref(&page))?;
     flags.retain(|flag| flag.page == page.name);
     let offset = errand.arguments.integer("offset").unwrap_or(0) as usize;

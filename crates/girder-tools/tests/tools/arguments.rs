@@ -35,7 +35,7 @@ fn bad_arguments_name_the_valid_ones() {
         project.text("impacted_tests", json!({"since": "no-such-branch"})),
     ];
     expect![[r#"
-        invalid_argument: there is no tool named `grep`; pass one of get_source, find_definition, search_code, ask_codebase, impacted_tests, review_changes, orient, edit_file, rename_symbol, patterns, manage_workspace
+        invalid_argument: there is no tool named `grep`; pass one of get_source, find_definition, search_code, ask_codebase, impacted_tests, review_changes, orient, edit_file, rename_symbol, patterns, manage_workspace, memory_search, memory_read, memory_list, memory_ingest, correct_voice, get_core, memory_maintenance
         invalid_argument: find_definition needs `name`
         invalid_argument: find_definition has no `symbol`; it takes: name, kind, limit, offset
         invalid_argument: `kind` must be one of: all, function, method, type, value, module, test, part; got "thing"

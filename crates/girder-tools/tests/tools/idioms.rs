@@ -115,6 +115,16 @@ fn a_type_that_only_lends_its_members_or_holds_main_is_used() {
 }
 
 #[test]
+fn a_type_that_is_written_in_a_variables_declaration_is_used() {
+    let project = Project::new(
+        "//- a.cpp\nstruct Hook { Hook() {} } hook;\nstruct Idle { int a; };\n\
+         //- b.c\nstatic enum mode { ON, OFF } mode_now;\nint main(void) { return mode_now; }\n",
+    );
+    let unused = project.json("ask_codebase", json!({"relation": "unused"}));
+    assert_eq!(column(&unused["items"], "node"), ["a.cpp::Idle", "a.cpp::hook"]);
+}
+
+#[test]
 fn importers_point_to_uses_that_need_no_import() {
     let text = Project::new(SWIFT).text("ask_codebase", json!({"relation": "importers", "node": "Pay.swift"}));
     assert!(text.contains("see references"), "{text}");
@@ -139,6 +149,7 @@ class Bag
   def save; end
   def save!; end
   def load; end
+  def initialize; end
 end
 //- e.swift
 func move(to x: Int) {}
@@ -155,6 +166,7 @@ function Get-Cart { }
         "Bag#save!",
         "Bag#save",
         "Bag#load!",
+        "Bag.new",
         "move(to:)",
         "move(_:by:)",
         "get-cart",
@@ -175,6 +187,7 @@ function Get-Cart { }
         Bag#save! is d.rb::Bag.save!
         Bag#save is d.rb::Bag.save
         Bag#load! is not found
+        Bag.new is d.rb::Bag.initialize
         move(to:) is e.swift::move~1
         move(_:by:) is e.swift::move~2
         get-cart is f.ps1::Get-Cart

@@ -120,6 +120,7 @@ fn a_page_reads_the_same_however_it_was_saved() {
     let forms = [
         plain.to_owned(),
         plain.replace('\n', "\r\n"),
+        plain.replace('\n', "\r"),
         format!("\u{feff}{plain}"),
         plain.split("---\n\n").nth(1).unwrap().to_owned(),
     ];
@@ -128,7 +129,7 @@ fn a_page_reads_the_same_however_it_was_saved() {
         project.memory(&["read", "trams"]).success()
     };
     let expected = "trams: Kraków\n\n# Kraków\n\nTrams run late.\nTake one.\n";
-    assert_eq!(forms.iter().map(read).collect::<Vec<_>>(), [expected; 4]);
+    assert_eq!(forms.iter().map(read).collect::<Vec<_>>(), [expected; 5]);
 }
 
 #[test]
@@ -168,7 +169,7 @@ fn a_page_name_never_leaves_the_store() {
     {
         std::os::unix::fs::symlink(&absolute, project.notes().join("pages/linked.md")).unwrap();
         project.ingest("linked", "text").failure(3);
-        project.memory(&["read", "linked"]).failure(3);
+        assert_has(&project.memory(&["read", "linked"]).failure(3), "it is a link");
     }
     assert_eq!(fs::read_to_string(absolute).unwrap(), "outside");
 }
