@@ -12,6 +12,7 @@
 
 mod catalog;
 mod error;
+mod locator;
 mod page;
 mod persona;
 mod pins;
@@ -24,6 +25,7 @@ mod upkeep;
 mod writing;
 
 pub use error::{Error, Result};
+pub use locator::Locator;
 pub use page::Page;
 pub use persona::{Core, Persona, Voice};
 pub use pins::{Pin, PinState, PinnedNote, Pins};

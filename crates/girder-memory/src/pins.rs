@@ -1,16 +1,15 @@
-//! What ties a note to a definition, and what has become of that definition since.
+//! What ties a note to a definition.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use girder_index::{Control, write_whole};
-use girder_model::{DefKind, Definition, Region, RegionKinds};
-use girder_query::{Graph, NodeId, word_offsets};
+use girder_index::write_whole;
+use girder_query::NodeId;
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
+use crate::locator::fingerprint;
 use crate::store::cache_folder;
-use crate::{Error, Page, Result, Settings};
+use crate::{Error, Locator, Page, Result, Settings};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Pin {
@@ -36,94 +35,14 @@ pub enum PinState {
 }
 
 impl Pin {
-    pub fn to(graph: &Graph, id: NodeId, control: &Control) -> Result<Self> {
-        let code = fingerprint_of(graph, id)?;
-        let copied = with_fingerprint(graph, &code, control)?.len() > 1;
-        Ok(Self {
-            node: graph.node(id).to_string(),
-            project: Some(graph.snapshot().root().into()),
-            code: Some(code),
-            copied,
-        })
-    }
-
     /// A checkout that has moved is known by its folder's name.
     pub fn is_in(&self, root: &Path) -> bool {
         self.project.as_ref().is_some_and(|own| own == root || own.file_name() == root.file_name() && !own.exists())
     }
 
-    fn file_and_name(&self) -> (&str, Option<&str>) {
+    pub(crate) fn file_and_name(&self) -> (&str, Option<&str>) {
         self.node.split_once("::").map_or((&self.node, None), |(file, name)| (file, Some(name)))
     }
-
-    /// Where its definition is now, and in what state.
-    pub fn locate(&self, graph: &Graph, control: &Control) -> Result<(Option<NodeId>, PinState)> {
-        let (file, qualified) = self.file_and_name();
-        let in_place = match (graph.file_at(file), qualified) {
-            (Some(file), Some(name)) => {
-                graph.definitions(file)?.find(|it| it.definition.is_some_and(|it| it.qualified == name)).map(|it| it.id)
-            }
-            (file, _) => file,
-        };
-        let Some(code) = &self.code else { return Ok((in_place, PinState::Same)) };
-        let is_twin = qualified.is_some_and(|name| name.contains('~'));
-        match in_place {
-            Some(id) if fingerprint_of(graph, id)? == *code => return Ok((in_place, PinState::Same)),
-            // Twins are numbered anew when one is added.
-            Some(_) if !is_twin => return Ok((in_place, PinState::Changed)),
-            _ => {}
-        }
-        let name = qualified.map(|it| it.split('~').next().unwrap_or(it).rsplit('.').next().unwrap_or(it));
-        let mut same_code = with_fingerprint(graph, code, control)?;
-        same_code.retain(|&id| !self.copied || Some(graph.node(id).name()) == name);
-        if let [only] = same_code[..] {
-            return Ok((Some(only), PinState::Same));
-        }
-        let named = name.map(|name| graph.named(name)).transpose()?.unwrap_or_default();
-        let has_name = |&id: &NodeId| {
-            graph.node(id).definition.map(|it| &*it.qualified) == qualified && !graph.node(id).is_test_code()
-        };
-        Ok(match (in_place, &named.iter().copied().filter(has_name).collect::<Vec<_>>()[..]) {
-            (Some(id), _) | (None, &[id]) => (Some(id), PinState::Changed),
-            _ => (None, PinState::Vanished),
-        })
-    }
-}
-
-/// Of the code without its comments, spaces and own name, which a formatter or a rename would change.
-/// Pins hold it, so it is the same in every release.
-fn fingerprint(text: &str, regions: &[Region], definition: Option<&Definition>) -> String {
-    let range = definition.map_or(0..text.len(), |definition| definition.span.range());
-    let inside = regions[regions.partition_point(|it| it.span.end as usize <= range.start)..].iter();
-    let comments = inside.take_while(|it| (it.span.start as usize) < range.end);
-    let (mut code, mut from) = (String::new(), range.start);
-    for comment in comments.filter(|it| it.kinds.intersects(RegionKinds::COMMENT | RegionKinds::DOC_COMMENT)) {
-        code.extend([text.get(from..comment.span.start as usize).unwrap_or_default(), " "]);
-        from = comment.span.end as usize;
-    }
-    code += text.get(from..range.end).unwrap_or_default();
-    let (name, mut hasher, mut from) = (definition.map_or("", |definition| &definition.name), Sha256::new(), 0);
-    for at in word_offsets(&code, name).chain([code.len()]) {
-        code[from..at].split_whitespace().for_each(|word| hasher.update(word));
-        from = at + name.len();
-    }
-    // The letter keeps YAML from reading it as a number.
-    format!("c{:.15x}", hasher.finalize())
-}
-
-fn fingerprint_of(graph: &Graph, id: NodeId) -> Result<String> {
-    let node = graph.node(id);
-    Ok(fingerprint(&graph.text(id)?, &graph.snapshot().regions(node.file.id)?, node.definition))
-}
-
-fn with_fingerprint(graph: &Graph, code: &str, control: &Control) -> Result<Vec<NodeId>> {
-    Ok(graph.gather_from(graph.files(), control, |file| {
-        let (text, regions) = (graph.text(file)?, graph.snapshot().regions(graph.node(file).file.id)?);
-        let nodes = graph.definitions(file)?.filter(|it| it.definition.is_some_and(|it| it.kind != DefKind::Impl));
-        let found: Vec<NodeId> =
-            nodes.filter(|it| fingerprint(&text, &regions, it.definition) == code).map(|it| it.id).collect();
-        Ok(if found.is_empty() && fingerprint(&text, &regions, None) == code { vec![file] } else { found })
-    })?)
 }
 
 /// One pin of one page.
@@ -178,15 +97,15 @@ impl Pins {
     }
 
     /// The notes on some nodes and on what is inside them. A pin is followed if its node has gone.
-    pub fn on(
-        &self,
-        graph: &Graph,
-        nodes: &[NodeId],
-        control: &Control,
-    ) -> Result<Vec<(&PinnedNote, NodeId, PinState)>> {
-        let mut found = Vec::new();
-        for note in self.0.iter().filter(|note| note.pin.is_in(graph.snapshot().root())) {
-            let (Some(id), state) = note.pin.locate(graph, control)? else { continue };
+    pub fn on(&self, locator: &Locator, nodes: &[NodeId]) -> Result<Vec<(&PinnedNote, NodeId, PinState)>> {
+        let graph = locator.graph;
+        let notes: Vec<_> = self.0.iter().filter(|note| note.pin.is_in(graph.snapshot().root())).collect();
+        if notes.is_empty() {
+            return Ok(Vec::new());
+        }
+        let (could_be_here, mut found) = (locator.sieve(nodes)?, Vec::new());
+        for note in notes.into_iter().filter(|note| could_be_here(&note.pin)) {
+            let (Some(id), state) = locator.locate(&note.pin)? else { continue };
             let mut outwards = std::iter::successors(Some(id), |&id| graph.node(id).parent()).chain([id.file()]);
             found.extend(outwards.any(|around| nodes.contains(&around)).then_some((note, id, state)));
         }

@@ -2,8 +2,6 @@
 
 use std::collections::HashSet;
 
-use girder_index::Control;
-use girder_query::Graph;
 use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
@@ -12,7 +10,7 @@ use serde::Serialize;
 use crate::page::{alias, with_pins};
 use crate::repository::Repository;
 use crate::store::{CATALOG, CORE, JOURNAL, OWN_FILES};
-use crate::{Error, Memory, Page, Pin, PinState, Pins, Result, catalog};
+use crate::{Error, Locator, Memory, Page, PinState, Pins, Result, catalog};
 
 #[derive(Clone, Serialize)]
 pub struct Flag {
@@ -49,24 +47,23 @@ pub(crate) fn log(repository: &Repository, entry: &str) -> Result<()> {
 }
 
 impl Memory {
-    /// `graph` is of the project at hand, whose pins are checked.
-    pub fn maintain(&self, graph: Option<&Graph>, control: &Control) -> Result<Upkeep> {
-        self.writing("Refresh the catalog and the core", graph, control, Repository::tidy)
+    /// `locator` is of the project at hand, whose pins are checked.
+    pub fn maintain(&self, locator: Option<&Locator>) -> Result<Upkeep> {
+        self.writing("Refresh the catalog and the core", locator, Repository::tidy)
     }
 
     /// Runs `write` as the one writer, between a commit of the user's edits and a commit of its own.
     pub(crate) fn writing(
         &self,
         message: &str,
-        graph: Option<&Graph>,
-        control: &Control,
+        locator: Option<&Locator>,
         write: impl FnOnce(&Repository) -> Result<()>,
     ) -> Result<Upkeep> {
         let repository = Repository::lock(self.folder())?;
         let mut upkeep = Upkeep { picked_up: repository.commit("Take in edits made by hand")?, ..Upkeep::default() };
         write(&repository)?;
         // The note is safe by now, so a failure must not make the caller think that it is lost.
-        if let Err(error) = self.refresh(&repository, graph, control, &mut upkeep) {
+        if let Err(error) = self.refresh(&repository, locator, &mut upkeep) {
             upkeep.warnings.push(format!("the catalog or the core is not up to date: {error}"));
         }
         upkeep
@@ -75,16 +72,10 @@ impl Memory {
         Ok(upkeep)
     }
 
-    fn refresh(
-        &self,
-        repository: &Repository,
-        graph: Option<&Graph>,
-        control: &Control,
-        upkeep: &mut Upkeep,
-    ) -> Result<()> {
+    fn refresh(&self, repository: &Repository, locator: Option<&Locator>, upkeep: &mut Upkeep) -> Result<()> {
         let (mut pages, unread) = self.pages();
-        for (page, graph) in pages.iter_mut().filter(|page| !page.is_archived()).zip(graph.into_iter().cycle()) {
-            match self.follow_pins(repository, page, graph, control, upkeep) {
+        for (page, locator) in pages.iter_mut().filter(|page| !page.is_archived()).zip(locator.into_iter().cycle()) {
+            match self.follow_pins(repository, page, locator, upkeep) {
                 Err(Error::Query(error)) => {
                     upkeep.warnings.push(format!("the pins of {} were not checked: {error}", page.name))
                 }
@@ -115,19 +106,19 @@ impl Memory {
         &self,
         repository: &Repository,
         page: &mut Page,
-        graph: &Graph,
-        control: &Control,
+        locator: &Locator,
         upkeep: &mut Upkeep,
     ) -> Result<()> {
+        let graph = locator.graph;
         let (root, before) = (graph.snapshot().root(), page.pins.clone());
         for pin in page.pins.iter_mut().filter(|pin| pin.project.is_none() || pin.is_in(root)) {
             if pin.code.is_none() {
-                if let Ok(id) = graph.find(&pin.node, control) {
-                    *pin = Pin::to(graph, id, control)?;
+                if let Ok(id) = graph.find(&pin.node, locator.control) {
+                    *pin = locator.pin(id)?;
                 }
                 continue;
             }
-            let (found, state) = pin.locate(graph, control)?;
+            let (found, state) = locator.locate(pin)?;
             if let Some(node) = found.map(|id| graph.node(id).to_string()) {
                 upkeep
                     .followed
@@ -169,9 +160,9 @@ impl Memory {
     }
 
     /// The pins of a page that lie in this project and are not as they were.
-    pub fn pin_flags(&self, page: &Page, graph: &Graph, control: &Control) -> Result<Vec<Flag>> {
-        let pins = page.pins.iter().filter(|pin| pin.is_in(graph.snapshot().root()) && !page.is_archived());
-        let flags = pins.map(|pin| Ok(pin_flag(&page.name, &pin.node, pin.locate(graph, control)?.1)));
+    pub fn pin_flags(&self, page: &Page, locator: &Locator) -> Result<Vec<Flag>> {
+        let pins = page.pins.iter().filter(|pin| pin.is_in(locator.graph.snapshot().root()) && !page.is_archived());
+        let flags = pins.map(|pin| Ok(pin_flag(&page.name, &pin.node, locator.locate(pin)?.1)));
         flags.filter_map(Result::transpose).collect()
     }
 }

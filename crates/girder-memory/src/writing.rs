@@ -1,12 +1,11 @@
 //! The two things that an agent may write: a page, and a correction of its voice.
 
-use girder_index::{Control, read_text};
-use girder_query::Graph;
+use girder_index::read_text;
 
 use crate::page::{language_of, one_line};
 use crate::store::CORRECTIONS;
 use crate::upkeep::{log, today};
-use crate::{Error, Memory, Page, Pin, Result, Upkeep};
+use crate::{Error, Locator, Memory, Page, Pin, Result, Upkeep};
 
 const MAX_NAME_BYTES: usize = 100;
 const MAX_TITLE_BYTES: usize = 300;
@@ -24,7 +23,7 @@ pub struct Note<'a> {
 
 impl Memory {
     /// Gives whether the page is new.
-    pub fn ingest(&self, note: &Note, graph: Option<&Graph>, control: &Control) -> Result<(bool, Upkeep)> {
+    pub fn ingest(&self, note: &Note, locator: Option<&Locator>) -> Result<(bool, Upkeep)> {
         let (name, title, status) = (note.page, note.title.unwrap_or_default(), note.status.unwrap_or_default());
         let fields =
             [("page", name, MAX_NAME_BYTES), ("title", title, MAX_TITLE_BYTES), ("status", status, MAX_NAME_BYTES)];
@@ -40,7 +39,7 @@ impl Memory {
         }
         let path = format!("pages/{name}.md");
         let mut is_new = false;
-        let upkeep = self.writing(&format!("Write {name}"), graph, control, |repository| {
+        let upkeep = self.writing(&format!("Write {name}"), locator, |repository| {
             let earlier = read_text(&self.folder().join(&path)).map(|text| Page::parse(&path, &text));
             let given = Page::parse(&path, note.content.trim_start_matches('\u{feff}'));
             is_new = earlier.is_none();
@@ -48,7 +47,7 @@ impl Memory {
             page.title = note.title.map_or(page.title, one_line);
             page.status = note.status.map_or(page.status, one_line);
             (page.date, page.language) = (Some(today().to_string()), language_of(&page.content));
-            page.pins = note.pins.clone().map_or_else(|| renewed(page.pins.clone(), graph, control), Ok)?;
+            page.pins = note.pins.clone().map_or_else(|| renewed(page.pins.clone(), locator), Ok)?;
             repository.write(&path, &page.render())?;
             log(repository, &format!("{} [[{name}]]: {}", if is_new { "wrote" } else { "rewrote" }, page.title))
         })?;
@@ -56,13 +55,13 @@ impl Memory {
     }
 
     /// Adds a line to the layer of the core that outranks the voice.
-    pub fn correct_voice(&self, correction: &str, graph: Option<&Graph>, control: &Control) -> Result<Upkeep> {
+    pub fn correct_voice(&self, correction: &str, locator: Option<&Locator>) -> Result<Upkeep> {
         self.check("correction", correction, MAX_CORRECTION_BYTES)?;
         let correction = one_line(correction);
         if correction.is_empty() {
             return Err(Error::Invalid("`correction` is empty".into()));
         }
-        self.writing("Correct the voice", graph, control, |repository| {
+        self.writing("Correct the voice", locator, |repository| {
             if self.corrections().contains(&correction) {
                 return Ok(());
             }
@@ -82,11 +81,11 @@ impl Memory {
 }
 
 /// A page that is written again speaks of the code as it is now.
-fn renewed(mut pins: Vec<Pin>, graph: Option<&Graph>, control: &Control) -> Result<Vec<Pin>> {
-    let Some(graph) = graph else { return Ok(pins) };
-    for pin in pins.iter_mut().filter(|pin| pin.is_in(graph.snapshot().root())) {
-        if let (Some(id), _) = pin.locate(graph, control)? {
-            *pin = Pin::to(graph, id, control)?;
+fn renewed(mut pins: Vec<Pin>, locator: Option<&Locator>) -> Result<Vec<Pin>> {
+    let Some(locator) = locator else { return Ok(pins) };
+    for pin in pins.iter_mut().filter(|pin| pin.is_in(locator.graph.snapshot().root())) {
+        if let (Some(id), _) = locator.locate(pin)? {
+            *pin = locator.pin(id)?;
         }
     }
     Ok(pins)

@@ -4,8 +4,8 @@ mod reports;
 
 use std::path::PathBuf;
 
-use girder_memory::{Choices, Flag, Memory, Note, Page, Persona, Pin, PinState, Pins, Upkeep};
-use girder_query::{Graph, NodeId};
+use girder_memory::{Choices, Flag, Locator, Memory, Note, Page, Persona, PinState, Pins, Upkeep};
+use girder_query::NodeId;
 use serde::Serialize;
 use serde_json::json;
 
@@ -54,12 +54,12 @@ impl Host {
 fn with_project<T>(
     errand: &Errand,
     pages: &[Page],
-    work: impl Fn(Option<&Graph>) -> Outcome<T>,
+    work: impl Fn(Option<&Locator>) -> Outcome<T>,
 ) -> Result<T, ToolError> {
     let is_here =
         |root: &PathBuf| pages.iter().flat_map(|page| &page.pins).any(|pin| pin.project.is_none() || pin.is_in(root));
     match errand.root.as_ref().is_ok_and(is_here) {
-        true => errand.session()?.answer(errand.control, |graph| work(Some(graph))),
+        true => errand.session()?.answer(errand.control, |graph| work(Some(&Locator::new(graph, errand.control)))),
         false => work(None).map_err(plainly),
     }
 }
@@ -91,11 +91,8 @@ fn flags(
     (pages, unread): (&[Page], &[String]),
     shown: &[Page],
 ) -> Result<Vec<Flag>, ToolError> {
-    let of_pins = with_project(errand, shown, |graph| {
-        let each = shown
-            .iter()
-            .zip(graph.into_iter().cycle())
-            .map(|(page, graph)| memory.pin_flags(page, graph, errand.control));
+    let of_pins = with_project(errand, shown, |locator| {
+        let each = shown.iter().zip(locator.into_iter().cycle()).map(|(page, locator)| memory.pin_flags(page, locator));
         Ok(each.collect::<Result<Vec<_>, _>>()?.concat())
     })?;
     Ok([of_pins, memory.flags(pages, unread)].concat())
@@ -147,13 +144,14 @@ pub(crate) fn ingest(errand: &Errand) -> Result<Reply, ToolError> {
         // A name that is not found is repeated in the error.
         memory.check_privacy("pins", &written.join("\n")).map_err(plainly)?;
         let pins = errand.session()?.answer(control, |graph| {
-            written.iter().map(|node| Ok(Pin::to(graph, graph.find(node, control)?, control)?)).collect()
+            let locator = Locator::new(graph, control);
+            written.iter().map(|node| Ok(locator.pin(graph.find(node, control)?)?)).collect()
         });
         note.pins = Some(pins?);
     } else if errand.arguments.has("pins") {
         note.pins = Some(Vec::new());
     }
-    let (is_new, upkeep) = with_project(errand, &memory.pages().0, |graph| Ok(memory.ingest(&note, graph, control)?))?;
+    let (is_new, upkeep) = with_project(errand, &memory.pages().0, |locator| Ok(memory.ingest(&note, locator)?))?;
     let pinned = note.pins.iter().flatten().map(|pin| format!("\npinned to {}", pin.node));
     let heading = format!(
         "{} {name}{}",
@@ -166,9 +164,7 @@ pub(crate) fn ingest(errand: &Errand) -> Result<Reply, ToolError> {
 
 pub(crate) fn correct_voice(errand: &Errand) -> Result<Reply, ToolError> {
     let (memory, correction) = (errand.host.memory()?, errand.arguments.text("correction").unwrap_or_default());
-    let upkeep = with_project(errand, &memory.pages().0, |graph| {
-        Ok(memory.correct_voice(correction, graph, errand.control)?)
-    })?;
+    let upkeep = with_project(errand, &memory.pages().0, |locator| Ok(memory.correct_voice(correction, locator)?))?;
     let text = "saved; it is in get_core now, and `girder memory sync` puts it in the agents' instruction files";
     Ok(written_reply(json!({"saved": true}), text.to_owned(), "", upkeep))
 }
@@ -196,7 +192,7 @@ pub(crate) fn core(errand: &Errand) -> Result<Reply, ToolError> {
 
 pub(crate) fn maintenance(errand: &Errand) -> Result<Reply, ToolError> {
     let memory = errand.host.memory()?;
-    let mut upkeep = with_project(errand, &memory.pages().0, |graph| Ok(memory.maintain(graph, errand.control)?))?;
+    let mut upkeep = with_project(errand, &memory.pages().0, |locator| Ok(memory.maintain(locator)?))?;
     let paging = Paging { total: upkeep.flags.len(), offset: errand.arguments.integer("offset").unwrap_or(0) as usize };
     upkeep.flags =
         upkeep.flags.into_iter().skip(paging.offset).take(errand.arguments.bound("limit", 50) as usize).collect();
@@ -230,5 +226,5 @@ pub(crate) fn pinned(call: &Call, nodes: &[NodeId]) -> Outcome<Vec<Pinned>> {
             state,
         }
     };
-    Ok(pins.on(call.graph, nodes, call.control)?.into_iter().map(describe).collect())
+    Ok(pins.on(&Locator::new(call.graph, call.control), nodes)?.into_iter().map(describe).collect())
 }

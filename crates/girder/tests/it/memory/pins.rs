@@ -62,6 +62,14 @@ fn a_pin_follows_a_rename_and_a_move_and_is_flagged_when_its_code_is_gone() {
 }
 
 #[test]
+fn orient_finds_a_note_whose_code_has_moved_and_changed_since_the_last_upkeep() {
+    let project = pinned();
+    project.replace(PAY, "100", "1000");
+    project.git(&["mv", PAY, "shop/billing.py"]);
+    assert_has(&project.run(&["orient", "charge"]).success(), "(memory_read cents; its code has changed since)");
+}
+
+#[test]
 fn a_pin_does_not_jump_to_a_definition_that_always_had_the_same_code() {
     let project = Project::new();
     project.write("shop/twins.py", "def one():\n    return 7\n\ndef other():\n    return 7\n");
