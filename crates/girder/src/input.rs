@@ -16,15 +16,25 @@ const STDIN: &str = "-";
 pub(crate) fn params(params: &Params) -> Result<Value, Failure> {
     let path = if params.stdin { Some(Path::new(STDIN)) } else { params.file.as_deref() };
     let parsed = match (path, &params.inline) {
-        (Some(path), _) => {
-            serde_json::from_str(&io::read_to_string(open(path)?).map_err(|error| unreadable(path, error))?)
-        }
+        (Some(path), _) => serde_json::from_str(&read(path)?),
         (None, Some(text)) => serde_json::from_str(text),
         (None, None) => Ok(json!({})),
     };
     parsed.map_err(|error| {
         Failure::usage(format!(r#"the params are not JSON ({error}); pass an object such as {{"name": "main"}}"#))
     })
+}
+
+/// The arguments, with the text of stdin in place of a `-` for one of them.
+pub(crate) fn with_stdin_for(name: &str, mut params: Value) -> Result<Value, Failure> {
+    if params[name] == STDIN {
+        params[name] = read(Path::new(STDIN))?.into();
+    }
+    Ok(params)
+}
+
+fn read(path: &Path) -> Result<String, Failure> {
+    io::read_to_string(open(path)?).map_err(|error| unreadable(path, error))
 }
 
 /// The values of a JSON Lines file, each as soon as its line is complete. Blank lines are skipped.

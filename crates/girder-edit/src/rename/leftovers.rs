@@ -45,6 +45,7 @@ impl Rename<'_> {
         for (&file, sheet) in sheets {
             self.sort_words(sheet, unknown.entry(file).or_default(), mentions.entry(file).or_default())?;
         }
+        self.add_annotations(&mut unknown)?;
         let others = graph.gather_from(graph.files().filter(|file| !sheets.contains_key(file)), control, |file| {
             Ok(word_offsets(&graph.text(file)?, self.old).map(|offset| (file, offset as u32)).collect())
         })?;

@@ -109,6 +109,10 @@ impl Rename<'_> {
             return refuse("takes its name from a file or from other code");
         }
         let cause = match self.graph.outside_claim(id, &self.bound)?.filter(|_| !force) {
+            None if !force && let Some(interface) = self.tacit_interface(id)? => &format!(
+                "belongs to a type that fits `{}`, and may be used as one anywhere",
+                self.graph.node(interface)
+            ),
             None => return Ok(()),
             Some(OutsideClaim::Implicit) => "is called by the language or a test runner under that name",
             Some(OutsideClaim::Overrides) => "implements or overrides a member of a type outside the project",

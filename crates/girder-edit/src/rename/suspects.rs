@@ -1,9 +1,9 @@
 //! Code that may depend on a name although it does not use it, since types can fit each other without saying so.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use girder_model::{Certainty, DefFlags, DefKind, SiteKind};
-use girder_query::NodeId;
+use girder_query::{Node, NodeId};
 
 use super::Rename;
 use super::leftovers::Reasons;
@@ -37,6 +37,54 @@ impl Rename<'_> {
             members.for_each(|member| add(member.id, "may implement it without saying so"));
         }
         Ok(found)
+    }
+
+    /// An interface with this member, all of whose members its type has without saying so. Values are not followed,
+    /// so the places where the type is taken for it could not be listed.
+    pub(super) fn tacit_interface(&self, id: NodeId) -> Result<Option<NodeId>> {
+        let graph = self.graph;
+        let Some(class) = graph.node(id).parent() else { return Ok(None) };
+        let members = graph.undeclared_interfaces(id)?.into_iter().filter(|it| !self.bound.contains(it));
+        for interface in members.filter_map(|member| graph.node(member).parent()) {
+            let mut names = BTreeSet::new();
+            for holder in graph.supertypes(class)?.items.iter().map(|it| it.node).chain([class]) {
+                names.extend(graph.members(holder)?.into_iter().map(|member| graph.node(member).name()));
+            }
+            if graph.members(interface)?.into_iter().all(|member| names.contains(graph.node(member).name())) {
+                return Ok(Some(interface));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Where a variable is said to have the interface, and its value keeps the old name on a later line.
+    pub(super) fn add_annotations(&self, found: &mut BTreeMap<NodeId, Reasons>) -> Result<()> {
+        let graph = self.graph;
+        let holders = self.bound.iter().filter_map(|&id| graph.node(id).parent()).map(|id| graph.node(id));
+        let is_structural = |it: &Node| {
+            it.semantics().dynamic
+                && it.definition.is_some_and(|it| matches!(it.kind, DefKind::Interface | DefKind::Alias))
+        };
+        let mut annotations = Vec::new();
+        for interface in holders.filter(is_structural) {
+            for site in graph.uses(interface.id)?.iter().map(|it| graph.site(it.site)) {
+                let (file, offset) = (site.id.file(), site.link.offset);
+                let variable =
+                    graph.node(site.owner()).definition.filter(|it| !it.kind.is_function() && !it.kind.is_type());
+                let Some((left, variable)) = found.get(&file).zip(variable) else { continue };
+                let next = left.range(offset..).next().filter(|(at, _)| variable.span.contains(**at));
+                if let Some((&next, _)) = next
+                    && graph.text(file)?[offset as usize..next as usize].contains('\n')
+                {
+                    annotations.push((file, offset));
+                }
+            }
+        }
+        for (file, offset) in annotations {
+            let reason = || "may be given a value that keeps the old name".to_owned();
+            found.entry(file).or_default().entry(offset).or_insert_with(reason);
+        }
+        Ok(())
     }
 
     /// Where an interface that is implemented tacitly is given a value from outside the project.

@@ -485,3 +485,38 @@ const count = 1;
         "#]],
     );
 }
+
+#[test]
+fn a_type_that_fits_an_interface_without_saying_so_is_not_broken_unseen() {
+    check(
+        r#"
+//- a.ts
+export interface Sink { push(n: number): void; close(): void }
+export function drain(sink: Sink) { sink.push(1); sink.close(); }
+class Base { close() {} }
+export class Queue extends Base { push(n: number) {} }
+export class Stack { push(n: number) {} }
+drain(new Queue());
+//- b.ts
+interface Api { fetch(): void }
+export const api: Api = (() => {
+  const made = () => {};
+  made.fetch = () => {};
+  return made;
+})();
+export function use(given: Api) { given.fetch(); }
+"#,
+        &[("Queue.push", "add"), ("Stack.push", "add"), ("Api.fetch", "load")],
+        expect![[r#"
+            refused: cannot rename `a.ts::Queue.push` to `add`: it belongs to a type that fits `a.ts::Sink`, and may be used as one anywhere; `force` renames it all the same
+            a.ts
+              export class Stack { add(n: number) {} }
+            unknown a.ts:1 an interface that the type may implement
+            b.ts
+              interface Api { load(): void }
+              export function use(given: Api) { given.load(); }
+            unknown b.ts:2 may be given a value that keeps the old name
+            unknown b.ts:4 no such member on the receiver's type
+        "#]],
+    );
+}

@@ -14,9 +14,9 @@ use serde_json::json;
 use crate::agents::{conclude, not_ready, scope};
 use crate::cli::AgentChoice;
 use crate::commands::{self, host, request};
-use crate::job;
 use crate::output::{Exit, Failure, print_line, render};
 use crate::tool_command::ToolCall;
+use crate::{input, job};
 
 #[derive(Subcommand)]
 pub(crate) enum Action {
@@ -78,7 +78,8 @@ impl Action {
             Self::Migrate => ("memory migrate", migrate(json).map(done)),
             Self::Uninstall(choice) => ("memory uninstall", uninstall(root, choice, json)),
             Self::Tool(call) => {
-                (call.tool.name, commands::tool(root, call.tool.name, call.params.clone(), json).map(done))
+                let params = input::with_stdin_for("content", call.params.clone());
+                (call.tool.name, params.and_then(|params| commands::tool(root, call.tool.name, params, json)).map(done))
             }
         };
         outcome.unwrap_or_else(|failure| failure.report(name, json))

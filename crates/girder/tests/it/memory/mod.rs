@@ -74,7 +74,7 @@ fn a_rewrite_keeps_the_hand_edit_in_git_and_the_users_own_keys() {
     let project = Project::new();
     project.ingest("plan", "first").success();
     project.write_by_hand("pages/plan.md", "---\ntitle: Plan\ntags:\n  - mine\n---\nby hand\n");
-    assert_has(&project.ingest("plan", "third").success(), "replaced plan");
+    assert_has(&project.pipe(&["memory", "ingest", "plan", "--content", "-"], "third\r\n").success(), "replaced plan");
     assert_has(&project.notes_git(&["show", "HEAD~:pages/plan.md"]), "by hand");
     assert_has(&project.note_file("pages/plan.md"), "tags:\n  - mine\n---\n\nthird\n");
     assert_has(&project.note_file("pages/plan.md"), "title: Plan\n");
