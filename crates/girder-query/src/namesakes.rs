@@ -110,8 +110,15 @@ impl Graph {
             {
                 Some(OutsideClaim::Implicit)
             } else {
-                let is_protocol = node.file.language.indirection.protocol_methods.contains(node.name());
-                (is_method && is_protocol && node.semantics().structural_interfaces).then_some(OutsideClaim::Protocol)
+                let is_protocol = |name| node.file.language.indirection.protocol_methods.contains(name);
+                // Where any value may be passed, one such name is often chance. Two make a file, a mapping or a codec.
+                let siblings = node.parent().map(|holder| self.children(holder)).transpose()?.unwrap_or_default();
+                let has_another = siblings
+                    .iter()
+                    .map(|&id| self.node(id))
+                    .any(|it| it.is_function() && it.name() != node.name() && is_protocol(it.name()));
+                let fits = node.semantics().structural_interfaces || node.semantics().dynamic && has_another;
+                (is_method && is_protocol(node.name()) && fits).then_some(OutsideClaim::Protocol)
             },
         )
     }

@@ -20,6 +20,11 @@ impl Rename<'_> {
         for &id in self.bound.iter().filter(|&&id| graph.node(id).semantics().dynamic) {
             if graph.node(id).has(DefFlags::EXPORTED) && graph.extends_outside(id)? {
                 add(id, "renamed, but its class has an outside base that may call it");
+            } else if self.is_member()
+                && graph.node(id).is_function()
+                && graph.node(id).file.language.indirection.protocol_methods.contains(self.old)
+            {
+                add(id, "renamed, but libraries call a method of this name on values that they are given");
             }
             let interfaces = graph.undeclared_interfaces(id)?.into_iter().filter(|it| !self.bound.contains(it));
             interfaces.for_each(|member| add(member, "an interface that the type may implement"));

@@ -520,3 +520,18 @@ export function use(given: Api) { given.fetch(); }
         "#]],
     );
 }
+
+#[test]
+fn a_method_that_libraries_call_on_any_value_is_refused_or_listed() {
+    check(
+        "//- a.py\nclass Codec:\n    def dumps(self, value): ...\n    def loads(self, text): ...\n\
+         class Shelf:\n    def get(self): ...\n",
+        &[("Codec.loads", "parse"), ("Shelf.get", "take")],
+        expect![[r#"
+            refused: cannot rename `a.py::Codec.loads` to `parse`: it may implement an interface outside the project; `force` renames it all the same
+            a.py
+              def take(self): ...
+            unknown a.py:5 renamed, but libraries call a method of this name on values that they are given
+        "#]],
+    );
+}
